@@ -1,0 +1,14 @@
+"""OpenFaceFX Tracks: a Blender extension, and through `core` a library that needs no Blender."""
+
+
+def register() -> None:
+    # Imported here so that the package loads where there is no bpy.
+    from . import openfacefx_addon
+
+    openfacefx_addon.register()
+
+
+def unregister() -> None:
+    from . import openfacefx_addon
+
+    openfacefx_addon.unregister()

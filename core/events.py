@@ -1,0 +1,59 @@
+"""Timed events, and variants: groups of alternative events of which each line gets one."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Event:
+    t: float
+    type: str
+    name: str
+    dur: float = 0.0
+    payload: Mapping[str, Any] = field(default_factory=dict)
+    blend_in: float = 0.0
+    blend_out: float = 0.0
+    extra: Mapping[str, Any] = field(default_factory=dict)  # `channel`, `id` and unknown keys
+
+
+@dataclass(frozen=True)
+class Alternative:
+    weight: float = 1.0
+    events: tuple[Event, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class VariantGroup:
+    group: str
+    seed_salt: str = ""
+    alternatives: tuple[Alternative, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def choose(self, line_id: str | None) -> Alternative:
+        """The alternative that every OpenFaceFX runtime picks for this line."""
+        seed = "\x1f".join((line_id or "", self.group, self.seed_salt))
+        draw = int.from_bytes(hashlib.sha256(seed.encode()).digest()[:8], "big") / 2**64
+        sums = list(accumulate(max(option.weight, 0.0) for option in self.alternatives))
+        ranked = zip(self.alternatives, sums, strict=True)
+        return next((option for option, upto in ranked if upto > draw * sums[-1]), self.alternatives[-1])
+
+
+@dataclass(frozen=True)
+class Variants:
+    line_id: str | None = None
+    groups: tuple[VariantGroup, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+
+def resolve_events(events: Iterable[Event], variants: Variants | None) -> list[Event]:
+    """The events that fire, in time order."""
+    fired = list(events)
+    if variants:
+        for group in variants.groups:
+            if group.alternatives:
+                fired += group.choose(variants.line_id).events
+    return sorted(fired, key=lambda event: event.t)

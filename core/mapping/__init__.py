@@ -1,0 +1,1 @@
+"""Match channels to a rig."""
