@@ -75,7 +75,7 @@ class Curve:
 
     def sample_before(self, times: ArrayLike) -> Floats:
         """Like `sample`, but on a step it gives the value that is being left."""
-        return self.retimed(-1.0, 0.0).sample(np.negative(times))
+        return self.retimed(-1.0, 0.0).sample(-np.asarray(times, np.float64))
 
     def scaled(self, gain: float, offset: float = 0.0) -> "Curve":
         if gain == 1 and offset == 0:

@@ -53,7 +53,7 @@ def detect(path: Path, data: bytes) -> Format:
 def write(track: Track, path: PathLike, format: str | None = None, **options: Any) -> Report:
     """Write a track in the given format, or in the one that the suffix names."""
     row = writer(format) if format else _writer_for(Path(path))
-    settings = make_options(row.options, options)
+    settings: Any = make_options(row.options, options)
     with located(path):
         check_track(track)
         written = render(row, Clip(track, Path(path), take_name(Path(path))), settings)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin
@@ -97,7 +96,6 @@ def _pairs(text: str) -> object:
         return parse_json(Path(text).read_bytes())
 
 
-@cache
 def options_of(declaration: type) -> tuple[Option, ...]:
     described = []
     for each in fields(declaration):

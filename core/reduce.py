@@ -18,7 +18,7 @@ def reduced(curve: Curve, tolerance: float, keep: Mask | None = None) -> Curve:
     kept[1:] |= step
     kept[:-1] |= step
     kept[::_LONGEST_RUN] = kept[-1] = True
-    # Douglas-Peucker on all open runs at once: each round keeps the worst key of every run that is too far off.
+    # Douglas-Peucker on all runs at once: each round keeps the worst key of every run that is too far off.
     open_keys = np.arange(len(times))
     while True:
         anchor = kept[open_keys]

@@ -14,7 +14,7 @@ from .jsondata import as_list, as_number, as_object, as_text, check_plain, requi
 from .limits import MAX_CHANNELS, MAX_EVENTS, MAX_LAYERS, MAX_SECONDS, MAX_VALUE, check_count
 from .track import Channels, Extra, Layer, Track, check_track
 
-FORMAT = "openfacefx.track"
+FORMAT_NAME = "openfacefx.track"
 VERSION = 1
 TIME_DECIMALS = 4
 
@@ -33,9 +33,9 @@ _EVENT_KEYS = ("t", "type", "name", "dur", "payload", "blend_in", "blend_out")
 
 def from_dict(data: object) -> Track:
     source = as_object(data, "a track")
-    if source.get("format") != FORMAT:
+    if source.get("format") != FORMAT_NAME:
         raise TrackError(
-            f"not an OpenFaceFX track: 'format' is {shown(source.get('format'))}, not '{FORMAT}'"
+            f"not an OpenFaceFX track: 'format' is {shown(source.get('format'))}, not '{FORMAT_NAME}'"
         )
     if as_number(required(source, "version"), "'version'") != VERSION:
         raise TrackError(f"'version' is {shown(source['version'])}, and only version {VERSION} can be read")
@@ -186,7 +186,7 @@ def key_lists(curve: Curve) -> list[list[float]]:
 def to_dict(track: Track, keys: KeyWriter = key_lists) -> dict[str, Any]:
     """The track as JSON data, with `keys` turning each curve into its key list."""
     data: dict[str, Any] = {
-        "format": FORMAT,
+        "format": FORMAT_NAME,
         "version": VERSION,
         "fps": float(track.fps),
         "duration": round(track.duration, TIME_DECIMALS),

@@ -29,7 +29,7 @@ class Layer:
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """Where there are `layers` they are what plays, and `channels` is their mix for readers without layers."""
+    """Where there are `layers` they are what plays, and `channels` is their mix, for simpler readers."""
 
     fps: float = 60.0
     channels: Channels = field(default_factory=dict)

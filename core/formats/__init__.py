@@ -1,23 +1,13 @@
 """The format table. Menus, options, flags and the reference are all built from it."""
 
 from ..errors import OptionError, listed, shown
-from . import track_json
+from . import _engine_rows, _other_rows, track_json
 from .spec import Format
 
 _TABLE = (
-    Format(
-        "track",
-        "OpenFaceFX Track",
-        ".track.json",
-        write=track_json.write,
-        options=track_json.Options,
-        read=track_json.read,
-        sniff=track_json.sniff,
-        read_suffixes=(".json", ".offxtrack"),
-        view="edit",
-        holds_events=True,
-        holds_layers=True,
-    ),
+    track_json.FORMAT,
+    *_engine_rows.ROWS,
+    *_other_rows.ROWS,
     Format("glb", "glTF Character", ".glb", view="scene"),
     Format("fbx", "FBX Character", ".fbx", view="scene"),
     Format("blend", "Blender Scene", ".blend", view="scene", holds_events=True, holds_layers=True),

@@ -11,9 +11,9 @@ from ..jsondata import collector_paused, parse_json
 from ..layers import build_layers
 from ..numbers import format_rows
 from ..options import option
-from ..schema import FORMAT, TIME_DECIMALS, from_dict, to_dict
+from ..schema import FORMAT_NAME, TIME_DECIMALS, from_dict, to_dict
 from ..track import Track
-from .spec import Clip, ReadOptions, Written
+from .spec import Clip, Format, ReadOptions, Written
 
 # Stands for a key list while json lays out the rest. No text that was read can hold a NUL.
 _PLACEHOLDER = "\0"
@@ -26,7 +26,7 @@ class Options:
 
 
 def sniff(data: bytes) -> bool:
-    return f'"{FORMAT}"'.encode() in data
+    return f'"{FORMAT_NAME}"'.encode() in data
 
 
 def read(data: bytes, options: ReadOptions) -> Track:
@@ -68,3 +68,18 @@ def _key_lists(curves: Sequence[Curve], indent: str) -> list[bytes]:
     values = np.concatenate([curve.values for curve in curves])
     template = _KEY.replace("\n", "\n" + indent)
     return format_rows(template, (times, values), [len(curve) for curve in curves], style="repr")
+
+
+FORMAT = Format(
+    "track",
+    "OpenFaceFX Track",
+    ".track.json",
+    write=write,
+    options=Options,
+    read=read,
+    sniff=sniff,
+    read_suffixes=(".json", ".offxtrack"),
+    view="edit",
+    holds_events=True,
+    holds_layers=True,
+)

@@ -1,0 +1,5 @@
+"""Rows of the format table."""
+
+from .spec import Format
+
+ROWS: tuple[Format, ...] = ()
