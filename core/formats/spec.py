@@ -43,6 +43,7 @@ class Clip:
     path: Path  # the main file to be written
     name: str  # that file's name without its suffix
     model: Model | None = None  # the character, for "rig" formats written from Blender
+    key: str = ""  # the output's place in the export folder, such as "act1/hello"; empty means `name`
 
     @cached_property
     def channels(self) -> Channels:
