@@ -128,6 +128,15 @@ class Curve:
         keep = np.concatenate(([True], ~idle, [True]))
         return Curve(times[keep], values[keep])
 
+    def trimmed(self) -> "Curve":
+        """Tidied, and without an outer key that only repeats the held end value."""
+        curve = self.tidied()
+        if curve.level is not None:
+            return Curve(curve.times[:1], curve.values[:1])
+        values = curve.values
+        inner = slice(int(values[0] == values[1]), len(curve) - int(values[-1] == values[-2]))
+        return Curve(curve.times[inner], values[inner])
+
 
 ZERO = Curve.constant(0.0)
 ONE = Curve.constant(1.0)

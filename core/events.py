@@ -1,8 +1,8 @@
 """Timed events, and variants: groups of alternative events of which each line gets one."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
 
@@ -47,6 +47,13 @@ class Variants:
     line_id: str | None = None
     groups: tuple[VariantGroup, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
+
+    def with_events(self, change: Callable[[Event], Event]) -> "Variants":
+        def changed(group: VariantGroup) -> VariantGroup:
+            options = (replace(each, events=tuple(map(change, each.events))) for each in group.alternatives)
+            return replace(group, alternatives=tuple(options))
+
+        return replace(self, groups=tuple(map(changed, self.groups)))
 
 
 def resolve_events(events: Iterable[Event], variants: Variants | None) -> list[Event]:

@@ -1,7 +1,7 @@
 """A performance: named curves over seconds, optionally in weighted layers, with events."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,11 @@ class Track:
     @property
     def fired_events(self) -> list[Event]:
         return resolve_events(self.events, self.variants)
+
+    def with_events(self, change: Callable[[Event], Event]) -> "Track":
+        """The track with `change` applied to every event, those in variants too."""
+        variants = self.variants and self.variants.with_events(change)
+        return replace(self, events=tuple(map(change, self.events)), variants=variants)
 
 
 def check_track(track: Track) -> None:
