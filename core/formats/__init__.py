@@ -1,16 +1,14 @@
 """The format table. Menus, options, flags and the reference are all built from it."""
 
 from ..errors import OptionError, listed, shown
-from . import _engine_rows, _other_rows, track_json
+from . import _engine_rows, _other_rows, bundled, track_json
 from .spec import Format
 
 _TABLE = (
     track_json.FORMAT,
     *_engine_rows.ROWS,
     *_other_rows.ROWS,
-    Format("glb", "glTF Character", ".glb", view="scene"),
-    Format("fbx", "FBX Character", ".fbx", view="scene"),
-    Format("blend", "Blender Scene", ".blend", view="scene", holds_events=True, holds_layers=True),
+    *bundled.FORMATS,
 )
 
 FORMATS = {row.id: row for row in _TABLE}

@@ -1,0 +1,1 @@
+"""Blender's animation system in numpy. Times here are frames."""
