@@ -1,0 +1,200 @@
+"""What plays where in a game engine: the part of the work that Unity and Godot share."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..channels import ANGLES, VISEMES
+from ..curve import ZERO, Curve, Floats, product, total
+from ..errors import OptionError, listed
+from ..events import Event
+from ..layers import layers_of
+from ..model import Model, Node, Rotation, Shape
+from ..options import option
+from ..track import Channels
+from .engine_keys import Lane, from_zero, rotation_lane
+from .spec import Clip, Member
+
+Target = tuple[str, str]  # a mesh's path and a shape's name, as the engine has them
+
+_VRCHAT_VOWELS = {"I": "ih", "O": "oh", "U": "ou"}
+_NAMINGS = {
+    "oculus": {name: f"viseme_{name}" for name in VISEMES},
+    "vrchat": {name: f"vrc.v_{_VRCHAT_VOWELS.get(name, name.lower())}" for name in VISEMES},
+    "own": {},
+}
+_WEIGHT_TOLERANCE = 2e-4
+
+
+@dataclass(frozen=True)
+class EngineOptions:
+    naming: str = option("oculus", "Names of the viseme shapes, without a character", choices=tuple(_NAMINGS))
+    names: Mapping[str, str] | None = option(
+        None, "Shape name for a channel; with a character, a new name for one of its shapes"
+    )
+    paths: Mapping[str, str] | None = option(
+        None, "Path in the engine for an object of the character, by its name in Blender"
+    )
+    include_all_visemes: bool = option(True, "Key unused shapes at rest, to clear what the last clip left")
+    loop: bool = option(False, "Repeat the clip")
+    events: bool = option(True, "Write the events")
+
+
+@dataclass(frozen=True)
+class Rig:
+    """A character after an engine has imported it. A node that has no path did not survive that."""
+
+    sole_path: str | None  # if given, the path of every mesh that the `paths` option does not name
+    mesh_paths: Mapping[Node, str]
+    turn_paths: Mapping[Node, str]
+    in_engine_axes: Callable[[Node, Floats], Floats]
+    shape_name: Callable[[str], str] = str
+
+
+@dataclass(frozen=True)
+class Motion:
+    """One engine clip. No key or event lies before 0 or after `length`."""
+
+    length: float
+    shapes: Mapping[Target, Curve] = field(default_factory=dict)
+    turns: Mapping[str, Lane] = field(default_factory=dict)
+    events: Sequence[Event] = ()
+
+    @property
+    def moves(self) -> bool:
+        turning = (curve for lane in self.turns.values() for curve in lane)
+        return any(curve.moves for curves in (self.shapes.values(), turning) for curve in curves)
+
+
+class Placement:
+    """A clip's channels and rotations, matched to a rig."""
+
+    def __init__(self, clip: Clip, options: EngineOptions, rig: Rig) -> None:
+        self._clip, self._options, self._rig = clip, options, rig
+        channels = clip.track.names
+        if clip.model:
+            _check_paths(clip.model, options.paths or {})
+            shapes, rest, names = clip.model.shapes, clip.model.rest_values, options.names or {}
+        else:
+            mesh = Node("", "mesh")
+            names = {**_NAMINGS[options.naming], **(options.names or {})}
+            shapes = {name: [Shape(mesh, name)] for name in (*VISEMES, *channels) if name not in ANGLES}
+            rest = {shapes[name][0]: 0.0 for name in VISEMES}
+        self._names = names
+        self._owners: dict[Target, Node] = {}
+        self._targets = {name: self._claim(shapes.get(name, ())) for name in channels}
+        self._rest = {
+            target: Curve.constant(value) if value else ZERO
+            for shape, value in (rest.items() if options.include_all_visemes else ())
+            for target in self._claim([shape])
+        }
+        self.left_out = [name for name, targets in self._targets.items() if not targets]
+        self.notes: list[str] = []
+        self._events = clip.track.fired_events if options.events else []
+        self._rotations = clip.model.rotations if clip.model else ()
+        if still := [each.node.name for each in self._rotations if each.node not in rig.turn_paths]:
+            self.notes.append(f"the clip leaves out the rotation of {listed(still)}")
+
+    def mix(self) -> Motion:
+        """Everything in one clip."""
+        shapes = {**self._rest, **self._placed(self._clip.channels)}
+        turns = self._turns(self._rotations)
+        return Motion(self._length(shapes.values(), turns.values()), shapes, turns, self._events)
+
+    def layers(self) -> tuple[Motion, list[tuple[str, Motion]]]:
+        """A still base clip with the events, and a named clip for each layer to add to it."""
+        layers, model = layers_of(self._clip.track), self._clip.model
+        sharing = Counter(name for layer in layers for name in layer.channels)
+        shapes = [
+            self._placed(
+                {
+                    name: product(layer.weight, curve, _WEIGHT_TOLERANCE / sharing[name])
+                    for name, curve in layer.channels.items()
+                }
+            )
+            for layer in layers
+        ]
+        names = [layer.name for layer in layers]
+        rotations = list(model.layer_rotations) if model else []
+        rotations += [()] * (len(layers) - len(rotations))
+        if self._rotations and not any(rotations):  # a flat track's rotation belongs to none of its layers
+            names, shapes, rotations = [*names, "rotation"], [*shapes, {}], [*rotations, self._rotations]
+        turns = [self._turns(group) for group in rotations]
+        length = self._length(
+            (curve for group in shapes for curve in group.values()),
+            (lane for group in turns for lane in group.values()),
+        )
+        at_rest = self._turns(
+            Rotation(each.node, each.rest, ZERO.times, each.rest[None])
+            for group in rotations
+            for each in group
+        )
+        zeros = {target: ZERO for group in shapes for target in group}
+        parts = [(name, Motion(length, *part)) for name, *part in zip(names, shapes, turns, strict=True)]
+        return Motion(length, self._rest | zeros, at_rest, self._events), parts
+
+    def _claim(self, shapes: Iterable[Shape]) -> list[Target]:
+        """Where the shapes are. If several meshes are given one path, the first keeps a name they share."""
+        rig, targets = self._rig, []
+        for shape in shapes:
+            own_path = rig.sole_path is None or shape.mesh.name in (self._options.paths or ())
+            path = rig.mesh_paths.get(shape.mesh) if own_path else rig.sole_path
+            if path is not None:
+                target = (path, rig.shape_name(self._names.get(shape.name, shape.name)))
+                if self._owners.setdefault(target, shape.mesh) is shape.mesh and target not in targets:
+                    targets.append(target)
+        return targets
+
+    def _placed(self, channels: Channels) -> dict[Target, Curve]:
+        terms: dict[Target, list[Curve]] = {}
+        for name, curve in channels.items():
+            for target in self._targets[name]:
+                terms.setdefault(target, []).append(from_zero(curve))
+        return {target: curves[0] if len(curves) == 1 else total(curves) for target, curves in terms.items()}
+
+    def _turns(self, rotations: Iterable[Rotation]) -> dict[str, Lane]:
+        paths, converted = self._rig.turn_paths, self._rig.in_engine_axes
+        return {
+            paths[each.node]: rotation_lane(each.times, converted(each.node, each.quaternions))
+            for each in rotations
+            if each.node in paths and len(each.times)
+        }
+
+    def _length(self, curves: Iterable[Curve], lanes: Iterable[Lane]) -> float:
+        ends = [curve.end for curve in curves] + [lane[0].end for lane in lanes]
+        return max([self._clip.track.duration, *ends, *(event.t for event in self._events[-1:])])
+
+
+def _check_paths(model: Model, paths: Mapping[str, str]) -> None:
+    objects = [node.name for node in model.nodes if node.kind != "bone"]
+    if unknown := [name for name in paths if name not in objects]:
+        raise OptionError(f"option paths: the character has no {listed(unknown)}; it has {listed(objects)}")
+
+
+def distinct_names(names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]:
+    """The names, numbered where they would clash with any case. Those that are unique stay as they are."""
+    names = list(names)
+    taken = {name.casefold() for name in reserved}
+    wanted = {name.casefold() for name in names}
+    numbers: Counter[str] = Counter()
+    result = []
+    for name in names:
+        free = name
+        while free.casefold() in taken or (free != name and free.casefold() in wanted):
+            numbers[name] += 1
+            free = f"{name}_{numbers[name] + 1}"
+        taken.add(free.casefold())
+        result.append(free)
+    return result
+
+
+def layer_order(members: Iterable[Member]) -> list[str]:
+    """Every line's layers, each after those that come before it in the first line that has it."""
+    order: list[str] = []
+    for layers in dict.fromkeys(tuple(member.entry["layers"]) for member in members):
+        at = 0
+        for name in layers:
+            if name not in order:
+                order.insert(at, name)
+            at = max(at, order.index(name) + 1)
+    return order
