@@ -1,26 +1,40 @@
 """A small generated head, for trying takes without a character of one's own."""
 
-import bpy
+from typing import cast
 
-from ...core.channels import EMOTIONS, GESTURE_WEIGHTS, VISEMES
+import bpy
+import numpy as np
+
+from .materials import add_material
+from .model import Model, build_model
 from .rig import add_rig
 
 
 def add_face(collection: bpy.types.Collection) -> bpy.types.Object:
     """Link a new head and its armature to `collection`, and return the mesh object."""
-    names = (*VISEMES, *EMOTIONS, *GESTURE_WEIGHTS)
-    points = [(0.01 * (i // 2) - 0.07, -0.09, 0.1 + 0.1 * (i % 2)) for i in range(len(names))]
-    mesh = bpy.data.meshes.new("Face")
-    mesh.from_pydata(points, [], [(i, i + 2, i + 3, i + 1) for i in range(0, len(points) - 2, 2)])
-    face = bpy.data.objects.new("Face", mesh)
-    face.shape_key_add(name="Basis")
-    for index, name in enumerate(names):
+    model = build_model()
+    rig = add_rig()
+    face = bpy.data.objects.new("Face", _add_mesh(model))
+    for name, points in {"Basis": model.points, **model.shapes}.items():
         key = face.shape_key_add(name=name, from_mix=False)
-        key.data[index].co.y -= 0.02
+        key.points.foreach_set("co", points.astype(np.float32).ravel())
         key.value = 0
-    face.parent = rig = add_rig()
-    face.vertex_groups.new(name="Head").add(range(len(points)), 1, "REPLACE")
-    face.modifiers.new("Armature", "ARMATURE").object = rig
+    for bone, weights in model.weights.items():
+        group = face.vertex_groups.new(name=bone)
+        for weight in np.unique(weights[weights > 0]):
+            group.add(np.flatnonzero(weights == weight).tolist(), weight, "REPLACE")
+    face.parent = rig
+    cast("bpy.types.ArmatureModifier", face.modifiers.new("Armature", "ARMATURE")).object = rig
     collection.objects.link(rig)
     collection.objects.link(face)
     return face
+
+
+def _add_mesh(model: Model) -> bpy.types.Mesh:
+    mesh = bpy.data.meshes.new("Face")
+    mesh.from_pydata(model.points.tolist(), [], model.faces, shade_flat=False)
+    slots = {name: index for index, name in enumerate(dict.fromkeys(model.materials))}
+    for name in slots:
+        mesh.materials.append(add_material(name))
+    mesh.polygons.foreach_set("material_index", [slots[name] for name in model.materials])
+    return mesh
