@@ -48,9 +48,9 @@ class Variants:
     groups: tuple[VariantGroup, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)
 
-    def with_events(self, change: Callable[[Event], Event]) -> "Variants":
+    def with_events(self, change: Callable[[Event], Event | None]) -> "Variants":
         def changed(group: VariantGroup) -> VariantGroup:
-            options = (replace(each, events=tuple(map(change, each.events))) for each in group.alternatives)
+            options = (replace(each, events=tuple(filter(None, map(change, each.events)))) for each in group.alternatives)
             return replace(group, alternatives=tuple(options))
 
         return replace(self, groups=tuple(map(changed, self.groups)))

@@ -61,10 +61,10 @@ class Track:
     def fired_events(self) -> list[Event]:
         return resolve_events(self.events, self.variants)
 
-    def with_events(self, change: Callable[[Event], Event]) -> "Track":
-        """The track with `change` applied to every event, those in variants too."""
+    def with_events(self, change: Callable[[Event], Event | None]) -> "Track":
+        """The track with `change` applied to every event, those in variants too. None drops one."""
         variants = self.variants and self.variants.with_events(change)
-        return replace(self, events=tuple(map(change, self.events)), variants=variants)
+        return replace(self, events=tuple(filter(None, map(change, self.events))), variants=variants)
 
 
 def check_track(track: Track) -> None:

@@ -1,0 +1,1 @@
+"""Blender data: characters, strips and what they show. Nothing here draws or reports."""

@@ -1,0 +1,133 @@
+"""A performance as an engine needs it: every shape on every mesh, and whole bone rotations."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...core import Layer, Track, TrackError, quaternions
+from ...core.channels import VISEMES
+from ...core.curve import ZERO, Curve, product, total
+from ...core.errors import listed
+from ...core.mapping import TURNS, mapped_targets, match, needs_no_target, one_to_one, recover
+from ...core.model import Model, Node, Rotation, Shape
+from .character import Character, ancestry, skinned_to
+from .content import carrier
+from .drivers import Address
+from .fcurves import property_path, shape_name, shape_path
+from .performance import Performance
+from .rotations import is_bone, rest_rotation, shown_rotations, turn
+from .turns import turners
+
+from .views import TrackViews
+
+
+class Views(TrackViews):
+    @cached_property
+    def _nodes(self) -> dict[Any, Node]:
+        """By object or pose bone, parents first."""
+        nodes: dict[Any, Node] = {}
+
+        def node(owner: Any) -> Node:
+            if owner in nodes:
+                return nodes[owner]
+            if is_bone(owner):
+                nodes[owner] = Node(owner.name, "bone", node(owner.parent or owner.id_data))
+                return nodes[owner]
+            parent, rig = owner.parent, skinned_to(owner) if owner.type == "MESH" else None
+            if parent and owner.parent_type == "BONE":
+                parent = parent.pose.bones.get(owner.parent_bone) or parent
+            if parent and not rig and owner.parent_type == "ARMATURE":
+                rig = parent
+            kind: Any = {"MESH": "mesh", "ARMATURE": "armature"}.get(owner.type, "empty")
+            nodes[owner] = Node(owner.name, kind, parent and node(parent), rig and node(rig))
+            return nodes[owner]
+
+        for obj in exported_objects(self.character):
+            node(obj)
+            for bone in obj.pose.bones if obj.type == "ARMATURE" else ():
+                node(bone)
+        return nodes
+
+    def rig_view(self, layered: bool) -> tuple[Track, Model]:
+        groups = [self.mix, *(layer.curves for layer in (self.layers if layered else ()))]
+        names: dict[str, tuple[Address, float]] = dict(self._carried(self.unmatched))
+        shapes: dict[str, list[Shape]] = {}
+        alike: dict[object, str] = {}
+        resting = {}
+        mapped = self._mapped_shapes()
+        for mesh in self.character.meshes:
+            key = mesh.data.shape_keys
+            for name in key.key_blocks.keys()[1:]:
+                address, shape = (key, shape_path(name)), Shape(self._nodes[mesh], name)
+                if address in self.mix:
+                    # Meshes on which a shape plays alike share a channel, so writers format it once.
+                    label = name if name not in names else f"{mesh.name}:{name}"
+                    channel = alike.setdefault((name, *(curves.get(address) for curves in groups)), label)
+                    names.setdefault(channel, (address, 1.0))
+                    shapes.setdefault(channel, []).append(shape)
+                elif name in mapped:
+                    resting[address, shape] = None
+        still = self.sampler.sample(address for address, _ in resting)
+        rest_values = {shape: still[at].bounds[0] * (not self.is_muted(at)) for at, shape in resting}
+        model = Model(list(self._nodes.values()), shapes, rest_values, self._rotations)
+        if layered:
+            model = replace(model, layer_rotations=self._layer_rotations())
+        return self._named(names, layered), model
+
+    def _mapped_shapes(self) -> set[str]:
+        character = self.character
+        takes = {(tuple(record.links), tuple(record.declared)) for record in self.records if record.links}
+        mapped = {name for take in takes for name in mapped_targets(take[0], character.rig, character.data.choices, take[1])}
+        return mapped | character.data.targets
+
+    def _angles(self, curves: Mapping[Address, Curve]) -> dict[str, Curve]:
+        places = {name: (self.character.home, property_path(name)) for name in TURNS}
+        return {name: curves[address] for name, address in places.items() if address in curves}
+
+    @cached_property
+    def _turned(self) -> list[tuple[Any, Any, Any]]:
+        """Parts that this line leaves still are included, so that the last line's turn does not linger."""
+        home = self.character.home
+        held = self.sampler.sample((home, property_path(name)) for name in TURNS if name in home)
+        return shown_rotations(self.sampler, turners(self.character), self._angles(held))
+
+    @cached_property
+    def _rotations(self) -> list[Rotation]:
+        return [
+            Rotation(self._nodes[owner], rest_rotation(owner), self.seconds(frames), rows)
+            for owner, frames, rows in self._turned
+        ]
+
+    def _layer_rotations(self) -> list[list[Rotation]]:
+        """Each layer gets the turn that it adds to those below. The first also has the pose and body motion."""
+        weighted = [
+            {name: product(layer.weight, curve, 0.01) for name, curve in self._angles(layer.curves).items()}
+            for layer in self.layers
+        ]
+        by_owner = {turner.owner: turner for turner in turners(self.character) if not turner.reach}
+        result: list[list[Rotation]] = [[] for _ in weighted]
+        for (owner, _, _), whole in zip(self._turned, self._rotations, strict=True):
+            turner = by_owner.get(owner)
+            if turner is None:  # a control rig moves it, so it goes whole to the last layer with angles
+                result[max((i for i, angles in enumerate(weighted) if angles), default=0)].append(whole)
+                continue
+            sums: dict[str, Curve] = {}
+            steps = []
+            for angles in weighted:
+                sums |= {name: total((curve, sums.get(name, ZERO))) for name, curve in angles.items()}
+                steps.append(turn(turner, sums, whole.times))
+            base = quaternions.multiply(whole.quaternions, quaternions.conjugate(steps[-1]))
+            result[0].append(replace(whole, quaternions=quaternions.multiply(base, steps[0])))
+            for index in range(1, len(steps)):
+                if not np.allclose(steps[index], steps[index - 1], atol=1e-7):
+                    own = quaternions.multiply(quaternions.conjugate(steps[index - 1]), steps[index])
+                    result[index].append(replace(whole, quaternions=quaternions.multiply(whole.rest, own)))
+        return result
+
+
+def exported_objects(character: Character) -> list[Any]:
+    """The character and the objects above it, whose names are part of every path in an engine."""
+    return list(dict.fromkeys(each for obj in character.objects for each in reversed(list(ancestry(obj)))))

@@ -1,0 +1,224 @@
+"""Flatten the stack into one editable action, and switch back to the layers."""
+
+import json
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix, Quaternion, Vector
+
+from ...core import TrackError, quaternions
+from ...core.curve import Curve, distinct
+from ...core.mapping import TURNS
+from ...core.nla.keyframes import Keyframes
+from . import tweak
+from .character import Character
+from .fcurves import bag_of, checksum, property_path, set_curve
+from .rotations import frames_with_body, has_own_motion, is_bone, turn, turn_frames
+from .sampling import Sampler, exists, span_of
+from .stepping import each_frame, stepping
+from .strips import is_ours, tracks_of
+from .turns import Turner, turners
+from .weights import refresh
+
+# On each flattened data-block: the flat action, the action it displaced, and the settings to go back to.
+_FLAT = "openfacefx_flat"
+_ACTIVE_SETTINGS = {"action_blend_type": "REPLACE", "action_influence": 1.0, "action_extrapolation": "HOLD"}
+
+Content = dict[tuple[str, int], Curve | Keyframes]
+
+
+def flatten(character: Character, bone_keys: bool = False) -> int:
+    """Returns the number of curves. Drivers stay as they are and go on following the result."""
+    start, end = span_of(character)
+    scene = character.scene
+    ends = [strip.frame_end for key in character.keys for track in tracks_of(key) for strip in track.strips]
+    span = (min(start, scene.frame_start), max(end, scene.frame_end, *ends))
+    sampler = Sampler(character, span)
+    contents = _face_content(character, sampler)
+    turned = turners(character) if bone_keys else []
+    for turner in turned:
+        contents.setdefault(turner.owner.id_data, {}).update(_bone_content(sampler, turner))
+    if not contents:
+        raise TrackError(f"{character.root.name} has no facial animation to flatten")
+    tweak.leave(character)
+    _write(character, contents, turned)
+    character.data.flattened = True
+    refresh(character)
+    return len({address for content in contents.values() for address in content})
+
+
+def _face_content(character: Character, sampler: Sampler) -> dict[Any, Content]:
+    contents: dict[Any, Content] = {}
+    exact: dict[object, Keyframes | None] = {}
+    wanted = []
+    for host in character.hosts:
+        for path in sampler.keyed(host):
+            if path in sampler.drivers(host):
+                continue
+            identity = sampler.stack(host).identity(path)
+            if identity not in exact:
+                exact[identity] = sampler.stack(host).bezier_keys(path) if host.id_type == "KEY" else None
+            if keys := exact[identity]:
+                contents.setdefault(host, {})[path, 0] = keys
+            else:
+                wanted.append((host, path))
+    sampled = sampler.sample(wanted)
+    trimmed = {curve: curve.trimmed() for curve in set(sampled.values())}
+    for (host, path), curve in sampled.items():
+        contents.setdefault(host, {})[path, 0] = trimmed[curve]
+    return contents
+
+
+def _bone_content(sampler: Sampler, turner: Turner) -> Content:
+    """The part's own motion with the turn on top, as keys in its rotation mode."""
+    character, owner = sampler.character, turner.owner
+    animation = owner.id_data.animation_data
+    if animation and animation.action and (animation.action_blend_type != "REPLACE" or animation.action_influence < 1):
+        raise TrackError(f"the action of {owner.id_data.name} is blended in, so flatten without bone keys")
+    addresses = {(character.home, property_path(name)): name for name in TURNS if name in character.home}
+    angles = {addresses[address]: curve for address, curve in sampler.sample(addresses).items()}
+    frames = turn_frames(turner, angles)
+    location, rotation, _ = owner.matrix_basis.decompose()
+    poses = np.array([[*location, *rotation]])
+    if has_own_motion(owner):
+        body = animation.action.curve_frame_range if animation.action else sampler.span
+        whole = np.arange(math.floor(body[0]), math.ceil(body[1]) + 1.0)
+        frames = distinct(np.concatenate((frames, whole, frames_with_body(sampler, [turner], angles))))
+
+        def read(depsgraph: Any) -> list[float]:
+            shown = owner.id_data.evaluated_get(depsgraph)
+            location, rotation, _ = (shown.pose.bones[owner.name] if is_bone(owner) else shown).matrix_basis.decompose()
+            return [*location, *rotation]
+
+        with stepping(character, sampler.skip):
+            poses = each_frame(character, frames, read)
+    turns = turn(turner, angles, frames)
+    if turner.reach:
+        ahead = turner.axes @ Vector((0, -turner.reach, 0))
+        name, table = "location", poses[:, :3] + np.array([Quaternion(each) @ ahead - ahead for each in turns])
+    else:
+        name, table = _in_rotation_mode(owner, quaternions.continuous(quaternions.multiply(poses[:, 3:], turns)))
+    return {(owner.path_from_id(name), index): Curve(frames, column) for index, column in enumerate(table.T)}
+
+
+def _in_rotation_mode(owner: Any, rotations: Any) -> tuple[str, Any]:
+    mode = owner.rotation_mode
+    if mode == "QUATERNION":
+        return "rotation_quaternion", rotations
+    if mode == "AXIS_ANGLE":
+        # The axis keeps the length of the sine, so that it swings evenly as the turn passes through rest.
+        angle = 2 * np.arctan2(np.linalg.norm(rotations[:, 1:], axis=1), rotations[:, 0])
+        return "rotation_axis_angle", np.column_stack((angle, rotations[:, 1:]))
+    eulers = [owner.rotation_euler]
+    for rotation in rotations:
+        eulers.append(Quaternion(rotation).to_euler(mode, eulers[-1]))
+    return "rotation_euler", np.array(eulers[1:])
+
+
+def _write(character: Character, contents: dict[Any, Content], turned: list[Turner]) -> None:
+    face = None
+    slots: list[tuple[Any, Content, list[Any]]] = []
+    for host, content in contents.items():
+        animation = host.animation_data or host.animation_data_create()
+        if host.id_type == "KEY":
+            action = face = face or bpy.data.actions.new(f"{character.root.name} flattened")
+            slot, written, users = next((s for s in slots if _can_share(host, content, *s[1:])), None) or (None, {}, [])
+            if slot is None:
+                slot = action.slots.new("KEY", host.user.name)
+                slots.append((slot, written, users))
+            users.append((host, content))
+        else:
+            # An object has one active action, so the artist's body animation goes on in a copy.
+            action = animation.action.copy() if animation.action else bpy.data.actions.new("")
+            action.name, action.use_fake_user = f"{host.name} flattened", False
+            kept = (each for each in action.slots if each.handle == animation.action_slot_handle)
+            slot, written = next(kept, None) or action.slots.new(host.id_type, host.name), {}
+        bag = bag_of(action, slot)
+        for (path, index), curve in content.items():
+            if (path, index) not in written:
+                written[path, index] = curve
+                set_curve(bag, path, curve, index)
+        _switch(host, action, slot, [turner for turner in turned if turner.owner.id_data == host])
+    sums = {action: str(checksum(action)) for action in {host[_FLAT]["flat"] for host in contents}}
+    for host in contents:
+        host[_FLAT]["checksum"] = sums[host[_FLAT]["flat"]]
+
+
+def _can_share(host: Any, content: Content, written: Content, users: list[tuple[Any, Content]]) -> bool:
+    """Meshes share a slot, and so their edits, unless one would pick up a curve that is not its own."""
+
+    def agrees(key: Any, own: Content, others: Content) -> bool:
+        return all(own.get(at) is curve or not exists(key, at[0]) for at, curve in others.items())
+
+    return agrees(host, content, written) and all(agrees(key, own, content) for key, own in users)
+
+
+def _switch(host: Any, action: Any, slot: Any, turned: list[Turner]) -> None:
+    animation = host.animation_data
+    settings = _ACTIVE_SETTINGS if host.id_type == "KEY" else {}
+    ours = [track for track in animation.nla_tracks if is_ours(track)]
+    before = {
+        "settings": {name: getattr(animation, name) for name in settings},
+        "slot": animation.action_slot_handle,
+        "muted": [track.strips[0].name for track in ours if track.mute],
+        "solo": [track.name for track in animation.nla_tracks if track.is_solo],
+        "poses": {turner.part: [list(row) for row in turner.owner.matrix_basis] for turner in turned},
+    }
+    host[_FLAT] = {"flat": action, "before": json.dumps(before)} | ({"displaced": animation.action} if animation.action else {})
+    for track in animation.nla_tracks:
+        if track.is_solo:
+            track.is_solo = False  # a solo track would silence the flat action
+    for track in ours:
+        track.mute = True
+    for turner in turned:
+        turner.constraint.enabled = False
+    animation.action = action
+    animation.action_slot = slot
+    for name, value in settings.items():
+        setattr(animation, name, value)
+
+
+def _flat_hosts(character: Character) -> list[Any]:
+    return [host for host in dict.fromkeys((*character.hosts, *character.objects)) if _FLAT in host]
+
+
+def edited_actions(character: Character) -> list[Any]:
+    sums = {host[_FLAT]["flat"]: host[_FLAT]["checksum"] for host in _flat_hosts(character)}
+    return [action for action, expected in sums.items() if action and str(checksum(action)) != expected]
+
+
+def unflatten(character: Character) -> list[str]:
+    """Back to the layers. Returns the names of flat actions that are kept because they hold edits."""
+    tweak.leave(character)
+    edited, actions = edited_actions(character), set()
+    for host in _flat_hosts(character):
+        flat, displaced, before = host[_FLAT]["flat"], host[_FLAT].get("displaced"), json.loads(host[_FLAT]["before"])
+        animation = host.animation_data or host.animation_data_create()
+        actions.add(flat)
+        if animation.action in (flat, None):
+            animation.action = displaced
+            animation.action_slot_handle = before["slot"]
+            for name, value in before["settings"].items():
+                setattr(animation, name, value)
+        elif displaced:
+            displaced.use_fake_user = True
+        for track in animation.nla_tracks:
+            if is_ours(track):
+                track.mute = track.strips[0].name in before["muted"]
+            if track.name in before["solo"]:
+                track.is_solo = True
+        for turner in turners(character):
+            if turner.part in before["poses"]:
+                turner.constraint.enabled = True
+                turner.owner.matrix_basis = Matrix(before["poses"][turner.part])
+        del host[_FLAT]
+    for action in filter(None, actions):
+        if action in edited:
+            action.use_fake_user = True
+        elif not action.users:
+            bpy.data.actions.remove(action)
+    character.data.flattened = False
+    refresh(character)
+    return [action.name for action in edited]

@@ -1,0 +1,145 @@
+"""What a line brings to the timeline besides strips: event markers and its sound."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core import Event, Track, from_dict
+from ...core.files import take_name
+from ...core.nla.stack import Strip
+from .character import Character
+from .stacks import timing_of
+from .strips import Placed
+
+_LINE = "openfacefx_line"
+_SOUND_SUFFIXES = (".wav", ".ogg", ".flac", ".mp3")
+
+
+def header_of(take: Any) -> Track:
+    return from_dict(json.loads(take.header_json))
+
+
+def add_markers(scene: Any, take: Any, events: Sequence[Event], frames: Sequence[float]) -> None:
+    # A marker has nothing but its name to be known by, so each gets one of its own.
+    taken = set(scene.timeline_markers.keys())
+    counts: dict[str, int] = {}
+    placed = []
+    for event, frame in zip(events, frames, strict=True):
+        name = stem = (event.name or event.type or "event").encode()[:55].decode(errors="ignore")
+        while name in taken:
+            counts[stem] = counts.get(stem, 0) + 1
+            name = f"{stem}.{counts[stem]:03}"
+        taken.add(name)
+        marker = scene.timeline_markers.new(name, frame=round(frame))
+        marker.select = False
+        placed.append((name, marker.frame))
+    take.markers_json = json.dumps(placed)
+
+
+def _markers(scene: Any, take: Any) -> list[tuple[Any, int]]:
+    """Each event's marker, or None if it is gone, and the frame on which we left it."""
+    placed = json.loads(take.markers_json)
+    by_name = dict(scene.timeline_markers.items()) if placed else {}
+    return [(by_name.get(name), frame) for name, frame in placed]
+
+
+def remove_markers(scene: Any, take: Any) -> None:
+    for marker, _ in _markers(scene, take):
+        if marker:
+            scene.timeline_markers.remove(marker)
+    take.markers_json = "[]"
+
+
+def dragged_markers(scene: Any, take: Any) -> dict[int, int]:
+    """By how many frames the artist has moved each marker, by its place among the events that fire."""
+    pairs = enumerate(_markers(scene, take))
+    return {index: marker.frame - frame for index, (marker, frame) in pairs if marker and marker.frame != frame}
+
+
+def drag_markers(scene: Any, take: Any, offsets: dict[int, int]) -> None:
+    for index, (marker, _) in enumerate(_markers(scene, take)):
+        marker.frame += offsets.get(index, 0)
+
+
+def event_anchors(line: Any, take: Any, strips: Mapping[str, Sequence[Placed]]) -> list[Any]:
+    """The strips that a take's events follow: those of its first layer."""
+    index = list(line.takes).index(take)
+    own = next((strips[each.uid] for each in line.layers if each.take == index and each.uid in strips), [])
+    return [placed.strip for placed in own if placed.host == own[0].host]
+
+
+def event_clock(anchors: Sequence[Any], fps: float) -> Callable[[float], tuple[float, bool]]:
+    """For a time in the take: the frame where the nearest strip plays it, and whether it has been trimmed off."""
+    strips, length = [timing_of(strip) for strip in anchors], anchors[0].action.frame_end
+
+    def distance(strip: Strip, frame: float) -> float:
+        return max(strip.action_start - frame, frame - strip.action_end, 0)
+
+    def clock(time: float) -> tuple[float, bool]:
+        frame = time * fps
+        nearest = min(strips, key=lambda strip: distance(strip, frame))
+        return nearest.scene_frame(frame), distance(nearest, min(max(frame, 0), length)) > 0
+
+    return clock
+
+
+def placed_events(character: Character, line: Any, take: Any, anchors: Sequence[Any], start: float) -> Track:
+    """The take's header, with events in seconds from frame `start`. Each follows its marker, or else its strip."""
+    header, clock, fps = header_of(take), event_clock(anchors, line.fps), character.fps
+    markers = zip(header.fired_events, _markers(character.scene, take), strict=False)
+    moved = {id(event): marker.frame for event, (marker, frame) in markers if marker and marker.frame != frame}
+
+    def place(event: Event) -> Event | None:
+        (begin, is_cut), (end, _) = clock(event.t), clock(event.t + event.dur)
+        if is_cut and id(event) not in moved:
+            return None
+        frame = min(begin, end) + moved.get(id(event), round(begin)) - round(begin)
+        time = round((frame - start) / fps, 6)
+        return replace(event, t=max(time, min(event.t, 0)), dur=round(abs(end - begin) / fps, 6))
+
+    return header.with_events(place)
+
+
+def add_sound(scene: Any, line: Any, path: Path, start: int) -> list[str]:
+    """Place the sound file that lies beside the take, if there is one. Returns notes for the artist."""
+    names = (take_name(path) + spelling for suffix in _SOUND_SUFFIXES for spelling in (suffix, suffix.upper()))
+    sound = next(filter(Path.is_file, map(path.with_name, names)), None)
+    if sound is None:
+        return []
+    strips = (scene.sequence_editor or scene.sequence_editor_create()).strips
+    try:
+        strip = strips.new_sound(sound.name, str(sound), 1, start)
+    except RuntimeError:
+        return [f"{sound.name} is not a sound that Blender can open"]
+    strip[_LINE] = line.uid
+    return []
+
+
+def _sounds(scene: Any, line: Any) -> list[Any]:
+    strips = scene.sequence_editor.strips if scene.sequence_editor else ()
+    return [strip for strip in strips if strip.get(_LINE) == line.uid]
+
+
+def move(scene: Any, line: Any, offset: int) -> None:
+    for strip in _sounds(scene, line):
+        start = "content_start" if hasattr(strip, "content_start") else "frame_start"  # renamed in 5.1
+        setattr(strip, start, getattr(strip, start) + offset)
+    for take in line.takes:
+        for marker, _ in _markers(scene, take):
+            if marker:
+                marker.frame += offset
+        take.markers_json = json.dumps([(name, frame + offset) for name, frame in json.loads(take.markers_json)])
+
+
+def remove(scene: Any, line: Any) -> None:
+    for take in line.takes:
+        remove_markers(scene, take)
+    for strip in _sounds(scene, line):
+        sound = strip.sound
+        scene.sequence_editor.strips.remove(strip)
+        if sound and not sound.users:
+            bpy.data.sounds.remove(sound)

@@ -1,0 +1,70 @@
+"""NLA tweak mode, in which a strip's keys can be edited."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from .character import Character
+from .strips import Placed, tracks_of
+
+
+@contextmanager
+def _nla_editor() -> Iterator[None]:
+    """Borrow an area: only the NLA editor's operators keep the upper layers playing and the scene's flag true."""
+    context: Any = bpy.context
+    window = context.window or context.window_manager.windows[0]
+    area = min(window.screen.areas, key=lambda area: (area.type != "NLA_EDITOR", area.type != "DOPESHEET_EDITOR"))
+    kind, area.ui_type = area.ui_type, "NLA_EDITOR"
+    filters = area.spaces.active.dopesheet
+    shown = filters.show_only_selected, filters.show_hidden
+    filters.show_only_selected, filters.show_hidden = False, True
+    try:
+        with context.temp_override(window=window, area=area, region=area.regions[-1]):
+            yield
+    finally:
+        filters.show_only_selected, filters.show_hidden = shown
+        area.ui_type = kind
+
+
+def tweaked(character: Character) -> list[Any]:
+    animations = (host.animation_data for host in character.hosts)
+    return [animation for animation in animations if animation and animation.use_tweak_mode]
+
+
+def leave(character: Character) -> None:
+    if character.scene.is_nla_tweakmode:
+        with _nla_editor():
+            bpy.ops.nla.tweakmode_exit()
+    for animation in tweaked(character):
+        animation.use_tweak_mode = False
+
+
+def enter(character: Character, placed: Placed) -> None:
+    """Open one strip. Its action is shared, so the edits reach every mesh."""
+    leave(character)
+    with _nla_editor():
+        bpy.ops.nla.select_all(action="DESELECT")
+        for host in character.hosts:
+            for track in tracks_of(host):
+                track.select = False
+        placed.host.animation_data.nla_tracks.active = placed.track
+        placed.track.select = placed.strip.select = True
+        bpy.ops.nla.tweakmode_enter(use_upper_stack_evaluation=True)
+    for animation in tweaked(character):
+        if animation != placed.host.animation_data:
+            animation.use_tweak_mode = False
+
+
+@contextmanager
+def suspended(character: Character) -> Iterator[None]:
+    """The whole stack plays meanwhile, and the artist finds tweak mode as they left it."""
+    animations = tweaked(character)
+    for animation in animations:
+        animation.use_tweak_mode = False
+    try:
+        yield
+    finally:
+        for animation in animations:
+            animation.use_tweak_mode = True

@@ -1,0 +1,96 @@
+"""A performance under channel names: as edited, or in the vocabulary of its takes."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...core import Layer, Track, TrackError, quaternions
+from ...core.channels import VISEMES
+from ...core.curve import Curve, product
+from ...core.errors import listed
+from ...core.mapping import TURNS, mapped_targets, match, needs_no_target, one_to_one, recover
+from ...core.model import Model, Node, Rotation, Shape
+from .character import Character, ancestry, skinned_to
+from .content import carrier
+from .drivers import Address
+from .fcurves import shape_name, shape_path
+from .performance import Performance
+from .rotations import is_bone, rest_rotation, shown_rotations, turn
+from .turns import turners
+
+Names = Mapping[str, tuple[Address, float]]  # each channel's property, and the factor from its value
+
+
+class TrackViews(Performance):
+    def edit_view(self, layered: bool) -> Track:
+        return self._named(self._edit_names(), layered)
+
+    def _named(self, names: Names, layered: bool) -> Track:
+        def pick(curves: Mapping[Address, Curve]) -> dict[str, Curve]:
+            return {name: curves[at].scaled(factor) for name, (at, factor) in names.items() if at in curves}
+
+        layers = [
+            Layer(each.name, pick(each.curves), each.weight, each.priority, each.record.extra, each.record.channel_extra)
+            for each in (self.layers if layered else ())
+        ]
+        declared = [name for name in self.declared if name in names or name not in self.bindings]
+        known = list(dict.fromkeys((*(declared if self.declared else VISEMES), *names)))
+        return replace(self.header, channels=pick(self.mix), layers=layers, viseme_set=known)
+
+    @cached_property
+    def _rig_names(self) -> dict[str, tuple[Address, float]]:
+        """Shapes, controls and angles under the rig's names. Of several meshes, the first with the shape speaks."""
+        names: dict[str, tuple[Address, float]] = {}
+        targets = {(host, each.path): (name, each.gain) for name, each in self.character.targets.items() for host in each.hosts}
+        for address in sorted(self.mix, key=lambda at: at not in targets):
+            name, gain = targets.get(address) or (shape_name(address[1]), 1.0)
+            if name is not None:
+                names.setdefault(name, (address, gain))
+        return names
+
+    def _carried(self, channels: Any) -> dict[str, tuple[Address, float]]:
+        home = self.character.home
+        places = {channel: (home, carrier(self.character, channel).path) for channel in channels}
+        return {channel: (address, 1.0) for channel, address in places.items() if address in self.mix}
+
+    @cached_property
+    def unmatched(self) -> list[str]:
+        return [name for name, bound in self.bindings.items() if not bound and not needs_no_target(name, self.bindings)]
+
+    def _edit_names(self) -> Names:
+        """A shape gets its channel's name back where importing that name would drive that shape again."""
+        names, character = self._rig_names, self.character
+        idle = self._carried(name for name, bound in self.bindings.items() if not bound and name not in names)
+        own = {each.target: (channel, each) for channel, each in one_to_one(self.bindings).items() if each.target in names}
+        own = {target: pair for target, pair in own.items() if pair[0] not in names or pair[0] in own}
+        proposed = [*(own[name][0] if name in own else name for name in names), *idle]
+        again = match(proposed, character.rig, character.data.choices, self.declared)
+        result = {}
+        for name, (address, factor) in names.items():
+            channel, binding = own.get(name, (name, None))
+            if binding and [(each.target, each.gain) for each in again[channel]] == [(name, binding.gain)]:
+                result[channel] = (address, factor / binding.gain)
+            else:
+                result[name] = (address, factor)
+        return result | idle
+
+    @cached_property
+    def take_view(self) -> Track:
+        shown = self._named(self._rig_names, layered=False).channels
+        direct = one_to_one(self.bindings)
+        sources = dict(self._named(self._carried(self.bindings.keys() - direct.keys()), layered=False).channels)
+        sources |= {name: shown[each.target].scaled(1 / each.gain) for name, each in direct.items() if each.target in shown}
+        sources = {name: sources[name] for name in self.bindings if name in sources}
+        bound = {each.target for links in self.bindings.values() for each in links}
+        # A shape that only the artist keyed counts under the channel that would have driven it.
+        character = self.character
+        unused = [name for name in self.declared or VISEMES if name not in self.bindings]
+        spare = one_to_one(match(unused, character.rig, character.data.choices, self.declared))
+        channel_of = {each.target: name for name, each in spare.items() if each.gain == 1}
+        added = {channel_of.get(name, name): curve for name, curve in shown.items() if name not in bound}
+        channels = added | recover(sources, shown, self.bindings)
+        return replace(self.header, channels=channels, viseme_set=self.declared or None)
+
