@@ -83,7 +83,9 @@ def captured_track(
         raise OptionError(
             f"option neutral_frame is {options.neutral_frame}, but the frames are 0 to {len(times) - 1}"
         )
-    curves = {name: _curve(name, times, values, fps, options) for name, values in columns.items() if values.any()}
+    curves = {
+        name: _curve(name, times, values, fps, options) for name, values in columns.items() if values.any()
+    }
     notes = list(notes)
     if unused := len(columns) - len(curves):
         notes.append(f"Passed over {counted(unused, 'channel')} that the file leaves at 0")

@@ -37,7 +37,9 @@ class Cues:
         missed = np.array([shape in _CLOSURES for shape in self.shapes])[self.codes]
         missed &= ends - self.starts > TIME_SLACK
         missed[runs] = False
-        runs[((self.starts + ends)[missed] / 2 * fps).astype(np.intp).clip(0, count - 1)] = np.flatnonzero(missed)
+        runs[((self.starts + ends)[missed] / 2 * fps).astype(np.intp).clip(0, count - 1)] = np.flatnonzero(
+            missed
+        )
         codes = self.codes[runs]
         frames = np.flatnonzero(np.diff(codes, prepend=-1))
         return frames.tolist(), [self.shapes[code] for code in codes[frames].tolist()]
@@ -69,7 +71,9 @@ def strongest(channels: Channels, fps: float, end: float, rest: str, floor: floa
     for name, curve in channels.items():
         between.append(curve.times[1:][curve.times[1:] == curve.times[:-1]])
         if name in _CLOSURES:
-            peaks = curve.times[(np.diff(curve.values, prepend=0) > 0) & (np.diff(curve.values, append=0) <= 0)]
+            peaks = curve.times[
+                (np.diff(curve.values, prepend=0) > 0) & (np.diff(curve.values, append=0) <= 0)
+            ]
             between.append(peaks[np.abs(peaks * fps - np.rint(peaks * fps)) > TIME_SLACK * fps])
     times = distinct(np.concatenate((times, *between)).clip(0, end))
     shapes = list(dict.fromkeys((rest, *channels)))
@@ -91,7 +95,9 @@ def cue_curves(cues: Iterable[tuple[float, str]], end: float, rest: str, stepped
     """
     shape_at = dict(((0.0, rest), *((max(start, 0.0), shape) for start, shape in cues), (end, rest)))
     timeline = sorted(shape_at.items())
-    changes = [cue for before, cue in zip([(0.0, None), *timeline], timeline, strict=False) if cue[1] != before[1]]
+    changes = [
+        cue for before, cue in zip([(0.0, None), *timeline], timeline, strict=False) if cue[1] != before[1]
+    ]
     starts = np.array([start for start, _ in changes])
     lengths = np.diff(starts, append=end if end > starts[-1] else np.inf)
     fades = np.minimum(np.minimum(lengths[:-1], lengths[1:]), 0 if stepped else _FADE_SECONDS) / 2
@@ -99,7 +105,12 @@ def cue_curves(cues: Iterable[tuple[float, str]], end: float, rest: str, stepped
     last = max(end, fade_ends.max(initial=0))
     # A row for each cue: when it starts to come in, is fully in, starts to go, and is gone.
     times = np.column_stack(
-        (np.append(0, fade_starts), np.append(0, fade_ends), np.append(fade_starts, last), np.append(fade_ends, last))
+        (
+            np.append(0, fade_starts),
+            np.append(0, fade_ends),
+            np.append(fade_starts, last),
+            np.append(fade_ends, last),
+        )
     )
     values = np.tile([0.0, 1.0, 1.0, 0.0], (len(starts), 1))
     values[0, 0] = values[-1, -1] = 1
@@ -114,7 +125,9 @@ def named_cue_track(
 ) -> Track:
     """For files in which a cue may have any name: those of `family` in any letter case, others as they are."""
     spelling = {shape.lower(): shape for shape in family} | {"other": "etc"}
-    channels = cue_curves([(start, spelling.get(name.lower(), name)) for start, name in cues], end, rest, stepped)
+    channels = cue_curves(
+        [(start, spelling.get(name.lower(), name)) for start, name in cues], end, rest, stepped
+    )
     others = [name for name in channels if name not in family]
     notes = [f"Not standard mouth shapes, kept under their own names: {listed(others)}"] if others else []
     return Track(channels=channels, viseme_set=(*family, *others), notes=notes)

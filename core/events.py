@@ -50,7 +50,10 @@ class Variants:
 
     def with_events(self, change: Callable[[Event], Event | None]) -> "Variants":
         def changed(group: VariantGroup) -> VariantGroup:
-            options = (replace(each, events=tuple(filter(None, map(change, each.events)))) for each in group.alternatives)
+            options = (
+                replace(each, events=tuple(filter(None, map(change, each.events))))
+                for each in group.alternatives
+            )
             return replace(group, alternatives=tuple(options))
 
         return replace(self, groups=tuple(map(changed, self.groups)))

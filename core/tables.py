@@ -104,7 +104,9 @@ def read_columns(
     while block := list(islice(rows, _CELLS_PER_BLOCK // needed + 1)):
         for line, cells in block:
             if len(cells) < needed:
-                raise TrackError(f"line {line} ends after {len(cells)} of {needed} cells; is the file cut off?")
+                raise TrackError(
+                    f"line {line} ends after {len(cells)} of {needed} cells; is the file cut off?"
+                )
         lines.append(np.array([line for line, _ in block]))
         labels += [cells[label] for _, cells in block]
         check_count(len(labels) * len(numeric), MAX_SAMPLES, "numbers")

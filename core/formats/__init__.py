@@ -1,14 +1,41 @@
 """The format table. Menus, options, flags and the reference are all built from it."""
 
 from ..errors import OptionError, listed, shown
-from . import _engine_rows, _other_rows, bundled, track_json
+from . import (
+    audio2face,
+    bethesda,
+    bundled,
+    godot,
+    godot_layers,
+    live2d,
+    livelink,
+    long_csv,
+    moho,
+    papagayo,
+    rhubarb,
+    track_json,
+    unity,
+    unity_layers,
+    vmd,
+)
 from .spec import Format
 
 _TABLE = (
     track_json.FORMAT,
-    *_engine_rows.ROWS,
-    *_other_rows.ROWS,
+    unity.FORMAT,
+    unity_layers.FORMAT,
+    godot.FORMAT,
+    godot_layers.FORMAT,
     *bundled.FORMATS,
+    long_csv.FORMAT,
+    live2d.FORMAT,
+    *rhubarb.FORMATS,
+    moho.FORMAT,
+    papagayo.FORMAT,
+    *bethesda.FORMATS,
+    livelink.FORMAT,
+    *audio2face.FORMATS,
+    vmd.FORMAT,
 )
 
 FORMATS = {row.id: row for row in _TABLE}

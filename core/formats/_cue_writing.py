@@ -33,7 +33,9 @@ class Speech:
         return Written({self.clip.path: text.encode()}, moves, self.left_out)
 
 
-def speech_in(clip: Clip, family: str, options: CueOptions, stand_ins: Mapping[str, str] | None = None) -> Speech:
+def speech_in(
+    clip: Clip, family: str, options: CueOptions, stand_ins: Mapping[str, str] | None = None
+) -> Speech:
     """The clip's cues in that family's shapes, with `stand_ins` for the shapes that may not be used."""
     speech, declared = speech_of(clip.channels), clip.track.viseme_set or ()
     vocabulary = vocabulary_of(list(speech), declared)

@@ -40,7 +40,9 @@ def _counts_size(flags: int) -> int:
 
 
 def looks_like_lip(data: bytes) -> bool:
-    return len(data) >= _HEADER.size and _HEADER.unpack_from(data)[0] == 1 and _HEADER.unpack_from(data)[2] < 16
+    return (
+        len(data) >= _HEADER.size and _HEADER.unpack_from(data)[0] == 1 and _HEADER.unpack_from(data)[2] < 16
+    )
 
 
 def encode(lip: Lip) -> bytes:
@@ -62,14 +64,18 @@ def decode(data: bytes) -> Lip:
         raise TrackError(f"byte 4: a size of {size:,} is impossible")
     body = _expanded(data, length) if flags & COMPRESSED else data[_HEADER.size :]
     if len(body) != length:
-        raise TrackError(f"byte 4: the header declares {length:,} bytes of animation, but {len(body):,} follow")
+        raise TrackError(
+            f"byte 4: the header declares {length:,} bytes of animation, but {len(body):,} follow"
+        )
     frames, first = struct.unpack_from("<Ii", body)
     targets = struct.unpack_from("<I", body, 8)[0] if flags & HAS_TARGET_COUNT else SKYRIM_TARGETS
     width = targets + (MODIFIERS if flags & HAS_MODIFIERS else 0)
     if not 0 < targets <= _MAX_TARGETS or start + 4 * frames * width != length:
         raise TrackError(f"byte 12: {frames:,} frames of {targets:,} targets do not fit {length:,} bytes")
     if max(-first, first + frames) > _MAX_FRAMES:
-        raise TrackError(f"byte 12: {frames:,} frames from {first:,} are past the limit of {MAX_SECONDS:,} seconds")
+        raise TrackError(
+            f"byte 12: {frames:,} frames from {first:,} are past the limit of {MAX_SECONDS:,} seconds"
+        )
     weights = np.frombuffer(body, "<f4", offset=start).reshape(frames, width)
     if not (sound := (np.abs(weights) <= MAX_VALUE).all(axis=1)).all():
         raise TrackError(f"frame {first + int(sound.argmin())}: a weight is not finite, or past the limit")
@@ -86,7 +92,9 @@ def _expanded(data: bytes, length: int) -> bytearray:
         body += data[at:run]
         body += bytes(count)
         if len(body) > length:
-            raise TrackError(f"byte {run}: the data expands past the {length:,} bytes that the header declares")
+            raise TrackError(
+                f"byte {run}: the data expands past the {length:,} bytes that the header declares"
+            )
         at = run + 3
     body += data[at:]
     return body

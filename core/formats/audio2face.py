@@ -21,7 +21,10 @@ _PREFIX = "blendshapes."
 def read_json(data: bytes, options: ReadOptions) -> Track:
     with collector_paused():
         source = as_object(parse_json(data), "an Audio2Face export")
-    names = [as_text(name, "a name in 'facsNames'") for name in as_list(required(source, "facsNames"), "'facsNames'")]
+    names = [
+        as_text(name, "a name in 'facsNames'")
+        for name in as_list(required(source, "facsNames"), "'facsNames'")
+    ]
     frames = as_list(required(source, "weightMat"), "'weightMat'")
     for count, key, items in (("numPoses", "facsNames", names), ("numFrames", "weightMat", frames)):
         if source.get(count) is not None and as_number(source[count], f"'{count}'") != len(items):

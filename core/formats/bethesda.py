@@ -39,7 +39,9 @@ def read_lip(data: bytes, options: ReadOptions) -> Track:
     targets = SKYRIM[: codec.SKYRIM_TARGETS]
     if lip.targets != codec.SKYRIM_TARGETS:
         targets = tuple(f"target{index:02}" for index in range(lip.targets))
-        notes.append("The mouth targets are numbered: their names are known only for Skyrim's people, not Fallout 4")
+        notes.append(
+            "The mouth targets are numbered: their names are known only for Skyrim's people, not Fallout 4"
+        )
     if not frames:
         return Track(float(codec.FPS), notes=notes)
     columns = dict(zip((*targets, *SKYRIM[codec.SKYRIM_TARGETS :]), lip.weights.T, strict=False))

@@ -53,7 +53,9 @@ class Options:
         None, "Parameter Ids for some channels; mapping any speech channel replaces the one mouth curve"
     )
     mouth_param: str = option("ParamMouthOpenY", "Id of the parameter that opens the mouth")
-    model3: Path | None = option(None, "A model3.json whose LipSync parameters are used in place of mouth_param")
+    model3: Path | None = option(
+        None, "A model3.json whose LipSync parameters are used in place of mouth_param"
+    )
     fps: float | None = option(None, "Frame rate to state, if not the take's", within=(1, MAX_FPS))
     loop: bool = option(False, "Play the motion in a loop")
 
@@ -64,14 +66,20 @@ def lipsync_param_ids(model3_path: str | os.PathLike[str]) -> list[str]:
         model = as_object(parse_json(read_bytes(Path(model3_path))), "a model3.json")
         required(model, "FileReferences")
         groups = [as_object(group, "a group") for group in as_list(model.get("Groups") or [], "'Groups'")]
-        lists = [as_list(group.get("Ids") or [], "'Ids'") for group in groups if group.get("Name") == "LipSync"]
+        lists = [
+            as_list(group.get("Ids") or [], "'Ids'") for group in groups if group.get("Name") == "LipSync"
+        ]
         return [as_text(name, "an Id") for names in lists for name in names]
 
 
 def _mouth_ids(options: Options) -> Sequence[str]:
     ids = lipsync_param_ids(options.model3) if options.model3 else [options.mouth_param]
     if not ids or not all(ids):
-        source = f"{options.model3} lists no LipSync parameter" if options.model3 else "option mouth_param is empty"
+        source = (
+            f"{options.model3} lists no LipSync parameter"
+            if options.model3
+            else "option mouth_param is empty"
+        )
         raise OptionError(f"{source}; name the parameter that opens the mouth with mouth_param alone")
     return ids
 
@@ -95,7 +103,9 @@ def _parameters(clip: Clip, options: Options) -> tuple[dict[str, Curve], list[st
     movements, lost = onto(others, sources, declared)
     curves = {}
     for name, (recipe, low, high) in table.items():
-        if terms := [movements[source].scaled(gain) for source, gain in recipe.items() if source in movements]:
+        if terms := [
+            movements[source].scaled(gain) for source, gain in recipe.items() if source in movements
+        ]:
             curves[name] = total(terms).scaled(1, float(name in _OPEN_AT_REST)).clamped(low, high)
     for name in dict.fromkeys(filter(None, params.values())):
         if own := [source for source in mapped if params[source] == name]:
@@ -131,7 +141,11 @@ def write(clip: Clip, options: Options) -> Written:
     }
     # The native parser wants a comma or a line break after every number.
     fields = ",\n".join(f'    "{key}": {value}' for key, value in meta.items())
-    parts = [f'{{\n  "Version": 3,\n  "Meta": {{\n{fields}\n  }},\n  "Curves": ['.encode(), _curves(curves), b"\n  ]"]
+    parts = [
+        f'{{\n  "Version": 3,\n  "Meta": {{\n{fields}\n  }},\n  "Curves": ['.encode(),
+        _curves(curves),
+        b"\n  ]",
+    ]
     if events:
         rows = ",\n".join(f'    {{"Time": {time:.4f}, "Value": {_string(text)}}}' for time, text in events)
         parts.append(f',\n  "UserData": [\n{rows}\n  ]'.encode())

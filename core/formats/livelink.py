@@ -51,7 +51,9 @@ def _is_header(keys: Sequence[str]) -> bool:
 
 def read(data: bytes, options: ReadOptions) -> Track:
     header, rows = open_table(data, _is_header, "Timecode and BlendShapeCount")
-    shapes = [index for index, key in enumerate(header.keys) if key not in ("", "timecode", "blendshapecount")]
+    shapes = [
+        index for index, key in enumerate(header.keys) if key not in ("", "timecode", "blendshapecount")
+    ]
     if not shapes:
         raise TrackError(f"line {header.line}: the header names no blend shapes")
     untracked: list[int] = []
@@ -101,7 +103,9 @@ def _base(seconds: Floats, frames: Floats) -> int:
 
 def _timecodes(times: Floats) -> list[bytes]:
     seconds, thousandths = np.divmod(np.rint(times * _BASE * 1000).astype(np.int64), _BASE * 1000)
-    fields = np.column_stack((seconds // 3600, seconds // 60 % 60, seconds % 60, *np.divmod(thousandths, 1000)))
+    fields = np.column_stack(
+        (seconds // 3600, seconds // 60 % 60, seconds % 60, *np.divmod(thousandths, 1000))
+    )
     return ((b"%02d:%02d:%02d:%02d.%03d " * len(times)) % tuple(fields.ravel().tolist())).split()
 
 

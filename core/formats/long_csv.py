@@ -31,7 +31,9 @@ def read(data: bytes, options: ReadOptions) -> Track:
         if not cell.strip():
             raise TrackError(f"line {lines[cells.index(cell)]}: the channel has no name")
         as_text(name, "a channel name")
-    channels = {name: Curve.from_keys(keys[at]) for name, at in grouped([name_of[cell] for cell in cells]).items()}
+    channels = {
+        name: Curve.from_keys(keys[at]) for name, at in grouped([name_of[cell] for cell in cells]).items()
+    }
     fps, notes = assumed_fps(options.fps, 60.0)
     notes += header.unread({time, channel, value})
     names = None if channels.keys() <= set(VISEMES) else tuple(channels)
@@ -45,9 +47,13 @@ def write(clip: Clip, options: NoOptions) -> Written:
         times = np.concatenate([curve.times for curve in curves.values()])
         values = np.concatenate([curve.values for curve in curves.values()])
         texts = format_rows("%s,%s\n", (times, values), [len(c) for c in curves.values()], 4, "fixed")
-        parts += (text.replace(b",", f",{_cell(name)},".encode()) for name, text in zip(curves, texts, strict=True))
+        parts += (
+            text.replace(b",", f",{_cell(name)},".encode()) for name, text in zip(curves, texts, strict=True)
+        )
     return Written(
-        {clip.path: b"".join(parts)}, moves=True, left_out=[name for name in clip.channels if name not in curves]
+        {clip.path: b"".join(parts)},
+        moves=True,
+        left_out=[name for name in clip.channels if name not in curves],
     )
 
 

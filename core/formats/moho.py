@@ -38,7 +38,9 @@ def read(data: bytes, options: ReadOptions) -> Track:
             with located(f"line {number}"):
                 if len(cells) < 2:
                     raise TrackError(f"expected a frame and a shape, not {shown(line.strip())}")
-                cues.append(((as_frame(cells[0], "the frame", fps) - 1) / fps, as_text(cells[1].strip(), "the shape")))
+                cues.append(
+                    ((as_frame(cells[0], "the frame", fps) - 1) / fps, as_text(cells[1].strip(), "the shape"))
+                )
     if not cues:
         raise TrackError("there are no mouth cues")
     names = {name.upper() for _, name in cues}
@@ -61,7 +63,9 @@ def write(clip: Clip, options: Options) -> Written:
     if closing == frames[-1] or shapes[-1] != RESTS[family]:
         closing = count
     rows = zip((*frames, closing), (*shapes, RESTS[family]), strict=True)
-    return speech.written(_HEADER + "\n" + "".join([f"{frame + 1} {shape}\n" for frame, shape in rows]), shapes)
+    return speech.written(
+        _HEADER + "\n" + "".join([f"{frame + 1} {shape}\n" for frame, shape in rows]), shapes
+    )
 
 
 FORMAT = Format(

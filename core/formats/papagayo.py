@@ -117,7 +117,9 @@ def read(data: bytes, options: ReadOptions) -> Track:
         cues += shapes.items()
         silent_from = max(silent_from, end)
     timed = [(frame / parser.fps, shape) for frame, shape in (*cues, (silent_from, "rest"))]
-    track = named_cue_track(timed, max(length, silent_from) / parser.fps, PRESTON_BLAIR, "rest", options.stepped)
+    track = named_cue_track(
+        timed, max(length, silent_from) / parser.fps, PRESTON_BLAIR, "rest", options.stepped
+    )
     notes = list(track.notes)
     if others := [other.name for other in voices if other is not voice]:
         notes.append(f"Read the voice {shown(voice.name)}; option voice picks another: {listed(others)}")
@@ -131,7 +133,9 @@ def _chosen(voices: list[_Voice], wanted: str | None) -> _Voice:
         numbered = [voice for number, voice in enumerate(voices, 1) if str(number) == wanted]
         matches = [voice for voice in voices if voice.name.casefold() == wanted.casefold()] or numbered
         if not matches:
-            raise OptionError(f"there is no voice {shown(wanted)}, only: {listed(voice.name for voice in voices)}")
+            raise OptionError(
+                f"there is no voice {shown(wanted)}, only: {listed(voice.name for voice in voices)}"
+            )
         voices = matches
     if not (speaking := [voice for voice in voices if voice.words]):
         raise TrackError("there are no mouth cues; break the text down in Papagayo first")

@@ -60,7 +60,9 @@ def _span(cue: Mapping[str, object]) -> Span:
     return start, end, _shape(required(cue, "value"))
 
 
-def _track(spans: Sequence[Span], sound: str | None, options: ReadOptions, notes: Sequence[str] = ()) -> Track:
+def _track(
+    spans: Sequence[Span], sound: str | None, options: ReadOptions, notes: Sequence[str] = ()
+) -> Track:
     if not spans:
         raise TrackError("there are no mouth cues")
     cues: list[tuple[float, str]] = []
@@ -127,7 +129,9 @@ def read_xml(data: bytes, options: ReadOptions) -> Track:
 
     def finish(tag: str) -> None:
         if tag.lower() == "mouthcue":
-            spans.append(_span({key.lower(): value for key, value in attributes.items()} | {"value": "".join(text)}))
+            spans.append(
+                _span({key.lower(): value for key, value in attributes.items()} | {"value": "".join(text)})
+            )
         elif tag.lower() == "soundfile":
             sounds.append("".join(text))
 
@@ -172,7 +176,9 @@ def write_tsv(clip: Clip, options: TsvOptions) -> Written:
 
 def write_xml(clip: Clip, options: Options) -> Written:
     if re.search("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", options.sound_file):
-        raise OptionError(f"option sound_file: XML cannot hold the control character in {shown(options.sound_file)}")
+        raise OptionError(
+            f"option sound_file: XML cannot hold the control character in {shown(options.sound_file)}"
+        )
     speech, times, shapes = _timeline(clip, options)
     rows = [
         f'    <mouthCue start="{start}" end="{end}">{shape}</mouthCue>\n'

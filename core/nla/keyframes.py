@@ -117,7 +117,9 @@ def to_curve(keys: Keyframes, tolerance: float) -> Curve | None:
     return Curve(np.maximum.accumulate(frames), values)
 
 
-def _bezier_points(chord: Floats, out: Floats, into: Floats, tolerance: float) -> tuple[NDArray[np.intp], Floats]:
+def _bezier_points(
+    chord: Floats, out: Floats, into: Floats, tolerance: float
+) -> tuple[NDArray[np.intp], Floats]:
     """Points inside each segment, relative to its start, and the segment that each belongs to."""
     # Blender shortens a handle that reaches past the neighbouring key.
     out, into = (h * (chord[:, :1] / np.maximum(np.abs(h[:, :1]), chord[:, :1])) for h in (out, into))
@@ -167,5 +169,7 @@ def spliced(outline: Curve, body: Keyframes) -> Keyframes:
     return Keyframes(
         around(body.points),
         np.concatenate((lead.interpolation[:-1], body.interpolation[:-1], trail.interpolation)),
-        Handles(around(handles.left), around(handles.right), types(handles.left_type), types(handles.right_type)),
+        Handles(
+            around(handles.left), around(handles.right), types(handles.left_type), types(handles.right_type)
+        ),
     )

@@ -28,7 +28,10 @@ def probe(evaluate: Callable[[Floats], Floats], frames: Floats, tolerance: float
         off = (np.abs(rows - line) > tolerance / 4).any(axis=1)
         found.append((middle, rows))
         left, right = np.append(left[off], middle[off]), np.append(middle[off], right[off])
-        left_rows, right_rows = np.vstack((left_rows[off], rows[off])), np.vstack((rows[off], right_rows[off]))
+        left_rows, right_rows = (
+            np.vstack((left_rows[off], rows[off])),
+            np.vstack((rows[off], right_rows[off])),
+        )
     times, table = np.concatenate([each for each, _ in found]), np.vstack([each for _, each in found])
     return [reduced(Curve.sorted(times, column), tolerance / 2) for column in table.T]
 

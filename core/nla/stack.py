@@ -58,7 +58,9 @@ def played(strip: Strip, curve: Curve) -> Curve:
         cycle = Curve(np.maximum.accumulate(cycle.times + delay), cycle.values)
     if strip.cycles > 1:
         cycle = joined([cycle.retimed(1, turn * strip.period) for turn in range(strip.cycles)])
-    return cycle if cycle.end <= strip.end + 4 * resolution(strip.end) else cycle.cropped(strip.start, strip.end)
+    return (
+        cycle if cycle.end <= strip.end + 4 * resolution(strip.end) else cycle.cropped(strip.start, strip.end)
+    )
 
 
 def reigns(track: Sequence[Strip], span: Span) -> Iterator[tuple[float, float, Strip | None]]:
@@ -92,7 +94,9 @@ def mix(
         stretches = []
         for start, end, strip in reigns(track, span):
             curve = curve_of(strip) if strip and strip.influence is not ZERO else None
-            gain, offset = _blend(strip, curve, base, tolerance) if strip and curve is not None else (ONE, ZERO)
+            gain, offset = (
+                _blend(strip, curve, base, tolerance) if strip and curve is not None else (ONE, ZERO)
+            )
             stretches.append((start, end, gain, offset))
         if result is not ZERO and any(gain is not ONE for _, _, gain, _ in stretches):
             gains = joined([_held(gain, start, end) for start, end, gain, _ in stretches])

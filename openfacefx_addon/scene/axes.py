@@ -16,7 +16,11 @@ def rest_matrix(character: Character, part: Any) -> Any:
     if hasattr(part, "bone"):
         return part.bone.matrix_local
     if part == character.root or part.parent is None:
-        return Matrix() if part == character.root else character.root.matrix_basis.inverted_safe() @ part.matrix_basis
+        return (
+            Matrix()
+            if part == character.root
+            else character.root.matrix_basis.inverted_safe() @ part.matrix_basis
+        )
     above = rest_matrix(character, part.parent)
     if part.parent_type == "BONE" and (bone := part.parent.data.bones.get(part.parent_bone)):
         above = above @ bone.matrix_local @ Matrix.Translation((0, bone.length, 0))

@@ -31,7 +31,9 @@ def _staged(views: Views, name: str, sample_rate: float) -> Iterator[None]:
             stack.callback(setattr, scene, setting, getattr(scene, setting))
         stack.callback(_restorer(character.keys))
         set_for_now(stack, scene, name=name, frame_step=1, use_preview_range=False)
-        set_for_now(stack, scene.render, fps=scene.render.fps * stretch, frame_map_old=1, frame_map_new=stretch)
+        set_for_now(
+            stack, scene.render, fps=scene.render.fps * stretch, frame_map_old=1, frame_map_new=stretch
+        )
         scene.frame_start, scene.frame_end = first, last
         scene.frame_set(first)
         stack.callback(setattr, view_layer.objects, "active", view_layer.objects.active)
@@ -138,5 +140,7 @@ def open_character(path: Path) -> None:
                 _enable("io_scene_gltf2")
                 bpy.ops.import_scene.gltf(filepath=str(path.resolve()), disable_bone_shape=True)
         except RuntimeError as error:
-            lines = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
+            lines = [
+                line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")
+            ]
             raise TrackError(f"Blender cannot open it ({lines[-1].removeprefix('Error: ')})") from None

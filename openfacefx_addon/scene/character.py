@@ -185,7 +185,9 @@ class Character:
 
     def check_editable(self) -> None:
         if not is_editable(self.home) or not is_editable(self.root):
-            names = [each.name for each in (self.root, *self.meshes) if not is_editable(shape_keys(each) or each)]
+            names = [
+                each.name for each in (self.root, *self.meshes) if not is_editable(shape_keys(each) or each)
+            ]
             raise TrackError(
                 f"{listed(dict.fromkeys(names or [self.root.name]))} is linked from another file, so strips on it"
                 " would be lost. Use Object > Relations > Make Local > Selected Objects and Data"

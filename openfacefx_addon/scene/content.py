@@ -30,7 +30,9 @@ def carrier(character: Character, channel: str) -> Target:
 
 
 def hosts_for(character: Character, targets: Iterable[str]) -> list[Any]:
-    reached = (host for name in targets if name in character.targets for host in character.targets[name].hosts)
+    reached = (
+        host for name in targets if name in character.targets for host in character.targets[name].hosts
+    )
     return list(dict.fromkeys((character.home, *reached)))
 
 
@@ -64,7 +66,9 @@ class Rebinding:
     Edits on a shape that was a channel's own follow the channel. Edits on a mixed shape stay on that shape.
     """
 
-    def __init__(self, character: Character, action: Action, record: LayerRecord, new: Bindings, scale: float) -> None:
+    def __init__(
+        self, character: Character, action: Action, record: LayerRecord, new: Bindings, scale: float
+    ) -> None:
         self.character, self.action, self.scale = character, action, scale
         old = record.bindings
         was_direct, direct = one_to_one(old), one_to_one(new)
@@ -92,7 +96,9 @@ class Rebinding:
         fcurve = _bag(self.action, target).fcurves.find(target.path) if target else None
         if not target or not fcurve:
             return None
-        return read_curve(fcurve, (self.action.frame_start, self.action.frame_end), 2e-4).scaled(target.gain / self.scale)
+        return read_curve(fcurve, (self.action.frame_start, self.action.frame_end), 2e-4).scaled(
+            target.gain / self.scale
+        )
 
     def _edit(self, target: Target, imported: Curve) -> Curve:
         current = self._read(target)
@@ -112,4 +118,6 @@ class Rebinding:
 
 
 def _recipe(target: str, bindings: Bindings) -> set[tuple[str, float]]:
-    return {(channel, each.gain) for channel, bound in bindings.items() for each in bound if each.target == target}
+    return {
+        (channel, each.gain) for channel, bound in bindings.items() for each in bound if each.target == target
+    }

@@ -7,20 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ...core import Layer, Track, TrackError, quaternions
-from ...core.channels import VISEMES
+from ...core import Track, quaternions
 from ...core.curve import ZERO, Curve, product, total
-from ...core.errors import listed
-from ...core.mapping import TURNS, mapped_targets, match, needs_no_target, one_to_one, recover
+from ...core.mapping import TURNS, mapped_targets
 from ...core.model import Model, Node, Rotation, Shape
 from .character import Character, ancestry, skinned_to
-from .content import carrier
 from .drivers import Address
-from .fcurves import property_path, shape_name, shape_path
-from .performance import Performance
+from .fcurves import property_path, shape_path
 from .rotations import is_bone, rest_rotation, shown_rotations, turn
 from .turns import turners
-
 from .views import TrackViews
 
 
@@ -80,7 +75,11 @@ class Views(TrackViews):
     def _mapped_shapes(self) -> set[str]:
         character = self.character
         takes = {(tuple(record.links), tuple(record.declared)) for record in self.records if record.links}
-        mapped = {name for take in takes for name in mapped_targets(take[0], character.rig, character.data.choices, take[1])}
+        mapped = {
+            name
+            for take in takes
+            for name in mapped_targets(take[0], character.rig, character.data.choices, take[1])
+        }
         return mapped | character.data.targets
 
     def _angles(self, curves: Mapping[Address, Curve]) -> dict[str, Curve]:

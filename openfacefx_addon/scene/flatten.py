@@ -75,7 +75,11 @@ def _bone_content(sampler: Sampler, turner: Turner) -> Content:
     """The part's own motion with the turn on top, as keys in its rotation mode."""
     character, owner = sampler.character, turner.owner
     animation = owner.id_data.animation_data
-    if animation and animation.action and (animation.action_blend_type != "REPLACE" or animation.action_influence < 1):
+    if (
+        animation
+        and animation.action
+        and (animation.action_blend_type != "REPLACE" or animation.action_influence < 1)
+    ):
         raise TrackError(f"the action of {owner.id_data.name} is blended in, so flatten without bone keys")
     addresses = {(character.home, property_path(name)): name for name in TURNS if name in character.home}
     angles = {addresses[address]: curve for address, curve in sampler.sample(addresses).items()}
@@ -89,7 +93,9 @@ def _bone_content(sampler: Sampler, turner: Turner) -> Content:
 
         def read(depsgraph: Any) -> list[float]:
             shown = owner.id_data.evaluated_get(depsgraph)
-            location, rotation, _ = (shown.pose.bones[owner.name] if is_bone(owner) else shown).matrix_basis.decompose()
+            location, rotation, _ = (
+                shown.pose.bones[owner.name] if is_bone(owner) else shown
+            ).matrix_basis.decompose()
             return [*location, *rotation]
 
         with stepping(character, sampler.skip):
@@ -97,9 +103,14 @@ def _bone_content(sampler: Sampler, turner: Turner) -> Content:
     turns = turn(turner, angles, frames)
     if turner.reach:
         ahead = turner.axes @ Vector((0, -turner.reach, 0))
-        name, table = "location", poses[:, :3] + np.array([Quaternion(each) @ ahead - ahead for each in turns])
+        name, table = (
+            "location",
+            poses[:, :3] + np.array([Quaternion(each) @ ahead - ahead for each in turns]),
+        )
     else:
-        name, table = _in_rotation_mode(owner, quaternions.continuous(quaternions.multiply(poses[:, 3:], turns)))
+        name, table = _in_rotation_mode(
+            owner, quaternions.continuous(quaternions.multiply(poses[:, 3:], turns))
+        )
     return {(owner.path_from_id(name), index): Curve(frames, column) for index, column in enumerate(table.T)}
 
 
@@ -124,7 +135,11 @@ def _write(character: Character, contents: dict[Any, Content], turned: list[Turn
         animation = host.animation_data or host.animation_data_create()
         if host.id_type == "KEY":
             action = face = face or bpy.data.actions.new(f"{character.root.name} flattened")
-            slot, written, users = next((s for s in slots if _can_share(host, content, *s[1:])), None) or (None, {}, [])
+            slot, written, users = next((s for s in slots if _can_share(host, content, *s[1:])), None) or (
+                None,
+                {},
+                [],
+            )
             if slot is None:
                 slot = action.slots.new("KEY", host.user.name)
                 slots.append((slot, written, users))
@@ -166,7 +181,9 @@ def _switch(host: Any, action: Any, slot: Any, turned: list[Turner]) -> None:
         "solo": [track.name for track in animation.nla_tracks if track.is_solo],
         "poses": {turner.part: [list(row) for row in turner.owner.matrix_basis] for turner in turned},
     }
-    host[_FLAT] = {"flat": action, "before": json.dumps(before)} | ({"displaced": animation.action} if animation.action else {})
+    host[_FLAT] = {"flat": action, "before": json.dumps(before)} | (
+        {"displaced": animation.action} if animation.action else {}
+    )
     for track in animation.nla_tracks:
         if track.is_solo:
             track.is_solo = False  # a solo track would silence the flat action
@@ -194,7 +211,11 @@ def unflatten(character: Character) -> list[str]:
     tweak.leave(character)
     edited, actions = edited_actions(character), set()
     for host in _flat_hosts(character):
-        flat, displaced, before = host[_FLAT]["flat"], host[_FLAT].get("displaced"), json.loads(host[_FLAT]["before"])
+        flat, displaced, before = (
+            host[_FLAT]["flat"],
+            host[_FLAT].get("displaced"),
+            json.loads(host[_FLAT]["before"]),
+        )
         animation = host.animation_data or host.animation_data_create()
         actions.add(flat)
         if animation.action in (flat, None):

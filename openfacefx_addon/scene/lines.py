@@ -38,7 +38,9 @@ from .weights import refresh, set_influence, weight_checksum
 
 def check_room(start: float, frames: float) -> None:
     if abs(start) > LAST_FRAME or start + frames > LAST_FRAME:
-        raise TrackError(f"the line would end on frame {start + frames:,.0f}, and Blender stops at {LAST_FRAME:,}")
+        raise TrackError(
+            f"the line would end on frame {start + frames:,.0f}, and Blender stops at {LAST_FRAME:,}"
+        )
 
 
 def line_range(character: Character, line: Any) -> tuple[float, float]:
@@ -67,7 +69,9 @@ def add_take(character: Character, line: Any, plan: Plan, start: int, on_timelin
         name = each.name if is_first else f"{take_name(plan.path)} {each.name}"
         _add_planned(character, line, len(line.takes) - 1, replace(each, name=name), start, plan.frames)
     notes = _finish_take(character, line, take, plan, on_timeline)
-    return notes + (timeline.add_sound(character.scene, line, plan.path, start) if on_timeline and is_first else [])
+    return notes + (
+        timeline.add_sound(character.scene, line, plan.path, start) if on_timeline and is_first else []
+    )
 
 
 def _new_layer(line: Any, name: str, priority: int, frames: int) -> tuple[Any, Any]:
@@ -80,7 +84,9 @@ def _new_layer(line: Any, name: str, priority: int, frames: int) -> tuple[Any, A
     return layer, action
 
 
-def _add_planned(character: Character, line: Any, take: int, plan: LayerPlan, start: int, frames: int) -> None:
+def _add_planned(
+    character: Character, line: Any, take: int, plan: LayerPlan, start: int, frames: int
+) -> None:
     layer, action = _new_layer(line, plan.name, plan.priority, frames)
     layer.take, layer.weight_scale = take, plan.weight_scale
     layer.store(plan.record)
@@ -117,7 +123,9 @@ def grow_scene(character: Character, line: Any) -> None:
 def add_empty_layer(character: Character, line: Any, name: str) -> Any:
     """A layer for touch-ups, over the whole line and on every mesh that the character animates."""
     start, end = line_range(character, line)
-    hosts = dict.fromkeys((*(p.host for p in strips_of_line(character, line)), *hosts_for(character, character.targets)))
+    hosts = dict.fromkeys(
+        (*(p.host for p in strips_of_line(character, line)), *hosts_for(character, character.targets))
+    )
     priority = max(layer.priority for layer in line.layers) + 10
     layer, action = _new_layer(line, name, priority, math.ceil(end) - math.floor(start))
     strips = [add_strip(host, name, action, math.floor(start)) for host in hosts]
@@ -129,7 +137,9 @@ def move_line(character: Character, line: Any, offset: int) -> None:
     start, end = line_range(character, line)
     check_room(start + offset, end - start)
     before = strips_by_layer(character)
-    as_imported = [each for each in line.layers if each.weight_checksum == weight_checksum(before.get(each.uid, ()))]
+    as_imported = [
+        each for each in line.layers if each.weight_checksum == weight_checksum(before.get(each.uid, ()))
+    ]
     # The leading strip goes first, so that the halves of a split strip do not run into each other.
     for placed in sorted(strips_of_line(character, line), key=lambda each: -offset * each.strip.frame_start):
         move_strip(placed, offset)
@@ -189,7 +199,9 @@ def settle(character: Character) -> None:
 def edited_layers(character: Character, line: Any) -> list[Any]:
     """The layers from a file whose keys differ from what was imported."""
     strips = strips_by_layer(character)
-    return [layer for layer in line.layers if layer.take >= 0 and _is_edited(layer, strips.get(layer.uid, []))]
+    return [
+        layer for layer in line.layers if layer.take >= 0 and _is_edited(layer, strips.get(layer.uid, []))
+    ]
 
 
 def _is_edited(layer: Any, strips: list[Placed]) -> bool:
@@ -208,7 +220,9 @@ def reload_line(character: Character, line: Any, overwrite_edits: bool) -> list[
     """Read the line's files again. Placement, changed weights and the artist's own layers stay."""
     start = math.floor(line_range(character, line)[0])
     paths = [Path(bpy.path.abspath(take.filepath)) for take in line.takes]
-    plans = [plan_take(character, p, json.loads(t.options_json)) for p, t in zip(paths, line.takes, strict=True)]
+    plans = [
+        plan_take(character, p, json.loads(t.options_json)) for p, t in zip(paths, line.takes, strict=True)
+    ]
     check_room(start, max(plan.frames for plan in plans))
     tweak.leave(character)
     kept = {} if overwrite_edits else {layer.uid: layer.name for layer in edited_layers(character, line)}
@@ -266,7 +280,9 @@ def remap(character: Character, choices: Choices) -> None:
         bindings = match(list(record.links), character.rig, choices, record.declared)
         if bindings != record.bindings:
             actions = actions_of(strips.get(layer.uid, []))
-            changes = [Rebinding(character, action, record, bindings, layer.weight_scale) for action in actions]
+            changes = [
+                Rebinding(character, action, record, bindings, layer.weight_scale) for action in actions
+            ]
             ranges = slider_ranges([Layer("", change.targets) for change in changes[:1]])
             sliders.check_ranges(ranges)
             work.append((layer, replace(record, links=as_links(bindings)), changes, ranges))

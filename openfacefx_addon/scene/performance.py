@@ -116,12 +116,18 @@ class Performance:
             for layer in (layer for layer in line.layers if layer.uid in self._strips):
                 seen.append((layer.priority, layer.name))
                 groups.setdefault((*seen[-1], seen.count(seen[-1])), []).append(layer)
-        playing = {track for host in self.character.hosts for track in playing_tracks(host, self.character.data.flattened)}
+        playing = {
+            track
+            for host in self.character.hosts
+            for track in playing_tracks(host, self.character.data.flattened)
+        }
         ordered = sorted(groups.values(), key=lambda group: group[0].priority)
         layers = [self._layer(group, playing) for group in ordered]
         leftover = cache(_leftover)
         rest = {
-            address: leftover(curve, tuple((each.weight, each.curves[address]) for each in layers if address in each.curves))
+            address: leftover(
+                curve, tuple((each.weight, each.curves[address]) for each in layers if address in each.curves)
+            )
             for address, curve in self.mix.items()
         }
         if rest := {address: curve for address, curve in rest.items() if curve is not ZERO}:
@@ -166,7 +172,9 @@ def _weight(entries: Iterable[Entry]) -> Curve | None:
     ends = [*(strip.start for strip in strips[1:]), strips[-1].end]
     if any(strip.end > end for strip, end in zip(strips, ends, strict=True)):
         return None
-    return joined([strip.influence.cropped(strip.start, end) for strip, end in zip(strips, ends, strict=True)])
+    return joined(
+        [strip.influence.cropped(strip.start, end) for strip, end in zip(strips, ends, strict=True)]
+    )
 
 
 def _leftover(mix: Curve, parts: tuple[tuple[Curve, Curve], ...]) -> Curve:

@@ -52,12 +52,18 @@ def plan_take(character: Character, path: Path, options: Mapping[str, Any]) -> P
         declared, choices = tuple(track.viseme_set or ()), character.data.choices
         bindings = match(track.names, character.rig, choices, declared)
         layers = [_plan_layer(layer, bindings, declared) for layer in layers_of(track)]
-        ranges = slider_ranges([Layer("", each.targets, each.influence.scaled(each.weight_scale)) for each in layers])
+        ranges = slider_ranges(
+            [Layer("", each.targets, each.influence.scaled(each.weight_scale)) for each in layers]
+        )
         check_ranges(ranges)
         warnings = _check_visible(character, track, bindings, layers)
-    unmatched = [name for name, bound in bindings.items() if not bound and not needs_no_target(name, bindings)]
+    unmatched = [
+        name for name, bound in bindings.items() if not bound and not needs_no_target(name, bindings)
+    ]
     if unmatched:
-        warnings.insert(0, f"{counted(len(unmatched), 'channel')} kept but driving nothing: {listed(unmatched)}")
+        warnings.insert(
+            0, f"{counted(len(unmatched), 'channel')} kept but driving nothing: {listed(unmatched)}"
+        )
     unused = [name for name in declared or VISEMES if name not in bindings]
     idle = match(unused, character.rig, choices, declared) if unused else {}
     resting = [each.target for bound in idle.values() for each in bound if each.target not in TURNS]
@@ -74,7 +80,8 @@ def _plan_layer(layer: Layer, bindings: Bindings, declared: Sequence[str]) -> La
     influence = layer.weight.scaled(1 / scale)
     if low < 0 < high:  # influence cannot change sign, so this weight goes into the keys
         targets, carried = (
-            {name: product(layer.weight, curve, 2e-5) for name, curve in curves.items()} for curves in (targets, carried)
+            {name: product(layer.weight, curve, 2e-5) for name, curve in curves.items()}
+            for curves in (targets, carried)
         )
         influence, scale = ONE, 1.0
     record = LayerRecord(list(layer.channels), as_links(bindings), declared, layer.extra, layer.channel_extra)
@@ -93,14 +100,18 @@ def slider_ranges(layers: Sequence[Layer]) -> dict[str, tuple[float, float]]:
                 ranges[name] = (low + min(reach), high + max(reach))
     # That bound is cheap but loose; where it leaves 0 to 1, look at the mix itself.
     loose = {name for name, (low, high) in ranges.items() if low < 0 or high > 1}
-    parts = (Layer("", {n: c for n, c in each.channels.items() if n in loose}, each.weight) for each in layers)
+    parts = (
+        Layer("", {n: c for n, c in each.channels.items() if n in loose}, each.weight) for each in layers
+    )
     for name, curve in mix_layers(parts).items():
         low, high = curve.bounds
         ranges[name] = (low - 1e-3 if low < -1e-6 else 0.0, high + 1e-3 if high > 1 + 1e-6 else high)
     return ranges
 
 
-def _check_visible(character: Character, track: Track, bindings: Bindings, layers: Sequence[LayerPlan]) -> list[str]:
+def _check_visible(
+    character: Character, track: Track, bindings: Bindings, layers: Sequence[LayerPlan]
+) -> list[str]:
     """Fail if the viewport would show nothing of the take; otherwise say what holds parts of it back."""
     if not track.names:
         raise TrackError("the take has no channels")
@@ -116,7 +127,10 @@ def _check_visible(character: Character, track: Track, bindings: Bindings, layer
     if not active:
         raise TrackError("nothing would move: every channel stays at 0")
     shapes_in_use = [(host, name) for name in active - set(TURNS) for host in character.targets[name].hosts]
-    blockers = [next((p for p in problems if p.key == host and name in p.shapes), None) for host, name in shapes_in_use]
+    blockers = [
+        next((p for p in problems if p.key == host and name in p.shapes), None)
+        for host, name in shapes_in_use
+    ]
     if blockers and all(blockers):
         raise TrackError(f"nothing would move: {blockers[0]}")
     return [*map(str, problems), *rig_warnings(character.rig)]

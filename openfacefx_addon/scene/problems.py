@@ -75,7 +75,9 @@ def _animation_problems(mesh: Any, key: Any, shapes: set[str]) -> Iterator[Probl
     def masks(user: Any, what: str, setting: str) -> Iterator[Problem]:
         if getattr(user, setting) == "REPLACE" and (hidden := keyed(user)):
             cause = f"{what} on {mesh.name} hides the layers on {_some(hidden)}"
-            yield Problem(cause, "Set its blending to Add", key, hidden, partial(setattr, user, setting, "ADD"))
+            yield Problem(
+                cause, "Set its blending to Add", key, hidden, partial(setattr, user, setting, "ADD")
+            )
 
     if not animation.use_nla:
         turn_on = partial(setattr, animation, "use_nla", True)
@@ -88,14 +90,22 @@ def _animation_problems(mesh: Any, key: Any, shapes: set[str]) -> Iterator[Probl
         over_ours |= ours
         if track.is_solo:
             cause = f"NLA track {track.name} on {mesh.name} is solo"
-            yield Problem(cause, "Turn its star off", key, () if ours else shapes, partial(setattr, track, "is_solo", False))
+            yield Problem(
+                cause,
+                "Turn its star off",
+                key,
+                () if ours else shapes,
+                partial(setattr, track, "is_solo", False),
+            )
         if ours and track.mute:
             cause = f"NLA track {track.name} on {mesh.name} is muted, so its shapes stick"
             yield Problem(cause, "Mute its strips instead", fix=partial(_mute_strips, track))
         elif over_ours and not ours and not track.mute:
             for strip in (strip for strip in track.strips if not strip.mute):
                 yield from masks(strip, f"Strip {strip.name}", "blend_type")
-    drivers = {name: fcurve for path, fcurve in drivers_of(key).items() if (name := shape_name(path)) in shapes}
+    drivers = {
+        name: fcurve for path, fcurve in drivers_of(key).items() if (name := shape_name(path)) in shapes
+    }
     if driven := {name for name, fcurve in drivers.items() if not _follows_layers(fcurve)}:
         yield Problem(f"A driver on {mesh.name} overrides {_some(driven)}", "Mute or remove it", key, driven)
 

@@ -33,7 +33,9 @@ class LayerRecord:
 
 
 def as_links(bindings: Mapping[str, Sequence[Binding]]) -> dict[str, list[tuple[str, float, str]]]:
-    return {name: [(each.target, each.gain, each.reason) for each in bound] for name, bound in bindings.items()}
+    return {
+        name: [(each.target, each.gain, each.reason) for each in bound] for name, bound in bindings.items()
+    }
 
 
 class LayerData(PropertyGroup):

@@ -36,7 +36,9 @@ def turn(turner: Turner, angles: Angles, frames: Floats) -> Floats:
     """What the angles add to the part's rotation, in its own axes."""
     degrees = (angles.get(turner.angle(axis) or "", ZERO).sample(frames) for axis in ("Pitch", "Yaw", "Roll"))
     axes = np.array(turner.axes)
-    return quaternions.multiply(quaternions.multiply(axes, quaternions.from_angles(*degrees)), quaternions.conjugate(axes))
+    return quaternions.multiply(
+        quaternions.multiply(axes, quaternions.from_angles(*degrees)), quaternions.conjugate(axes)
+    )
 
 
 def is_bone(owner: Any) -> bool:
@@ -74,7 +76,10 @@ def has_own_motion(owner: Any) -> bool:
     return (
         any(driver.data_path.startswith(prefix) for driver in animation.drivers)
         or any(strip.type == "META" or rotating(strip.action) for strip in strips)
-        or any(len(f.modifiers) or np.ptp(read_keyframes(f).points[:, 1]) > 1e-5 for f in rotating(animation.action))
+        or any(
+            len(f.modifiers) or np.ptp(read_keyframes(f).points[:, 1]) > 1e-5
+            for f in rotating(animation.action)
+        )
     )
 
 
@@ -90,7 +95,9 @@ def _deforms(bone: Any) -> bool:
     return bool(bone.use_deform or any(child.use_deform for child in bone.children_recursive))
 
 
-def shown_rotations(sampler: Sampler, turners: list[Turner], angles: Angles) -> list[tuple[Any, Floats, Floats]]:
+def shown_rotations(
+    sampler: Sampler, turners: list[Turner], angles: Angles
+) -> list[tuple[Any, Floats, Floats]]:
     """(bone or object, frames, whole local rotations) for everything that the angles turn."""
     found, stepped = [], []
     for turner in turners:
@@ -106,7 +113,9 @@ def shown_rotations(sampler: Sampler, turners: list[Turner], angles: Angles) -> 
         frames = frames_with_body(sampler, stepped, angles)
         with stepping(sampler.character, sampler.skip):
             owners = _followers(sampler, stepped, angles, frames)
-            table = each_frame(sampler.character, frames, lambda graph: [_local_rotation(o, graph) for o in owners])
+            table = each_frame(
+                sampler.character, frames, lambda graph: [_local_rotation(o, graph) for o in owners]
+            )
         found += [(owner, frames, quaternions.continuous(table[:, i])) for i, owner in enumerate(owners)]
     return found
 

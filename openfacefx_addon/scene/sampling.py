@@ -12,7 +12,15 @@ from ...core.nla.expression import NotModelledError
 from ...core.nla.probe import probe, seeds
 from ...core.nla.stack import Span
 from .character import Character
-from .drivers import Address, driven_values, drivers_of, inputs, is_float_property, property_owner, split_property
+from .drivers import (
+    Address,
+    driven_values,
+    drivers_of,
+    inputs,
+    is_float_property,
+    property_owner,
+    split_property,
+)
 from .fcurves import live_curves, shape_name
 from .stacks import TOLERANCE, Reader, Stack, active_action, playing_tracks
 from .stepping import each_frame, stepping
@@ -24,14 +32,18 @@ def span_of(character: Character, line: Any = None) -> Span:
     if line:
         strips, ranges = [placed.strip for placed in strips_of_line(character, line)], []
     else:
-        tracks = [(host, t) for host in character.hosts for t in playing_tracks(host, character.data.flattened)]
+        tracks = [
+            (host, t) for host in character.hosts for t in playing_tracks(host, character.data.flattened)
+        ]
         strips = [s for host, track in tracks for s in track.strips if host.id_type == "KEY" or layer_of(s)]
         strips = [strip for strip in strips if not strip.mute] or strips
         fcurves = (each for key in character.keys for each in live_curves(*active_action(key)).values())
         ranges = [tuple(fcurve.range()) for fcurve in fcurves if len(fcurve.keyframe_points)]
     spans = [(strip.frame_start, _last_moment(strip)) for strip in strips]
     if not spans and not ranges:
-        raise TrackError(f"{character.root.name} has no facial animation that plays. Import a take, or unmute one")
+        raise TrackError(
+            f"{character.root.name} has no facial animation that plays. Import a take, or unmute one"
+        )
     starts, ends = zip(*(spans or ranges), strict=True)
     start, end = min(starts), max(ends)
     # A flattened action has keys just outside the strips, to return to rest.
@@ -143,7 +155,12 @@ class Sampler:
         def read(depsgraph: Any) -> list[float]:
             return [host.evaluated_get(depsgraph).path_resolve(path) for host, path in addresses]
 
-        edges = (frame for host, _ in addresses for e in self.stack(host).entries for frame in (e.strip.start, e.strip.end))
+        edges = (
+            frame
+            for host, _ in addresses
+            for e in self.stack(host).entries
+            for frame in (e.strip.start, e.strip.end)
+        )
         steps = Curve.from_keys([[frame, side] for frame in edges for side in (0, 1)])
         frames = seeds(self.reader.span, 0.5, [steps, *self.hints()])
         with stepping(self.character, self.skip):

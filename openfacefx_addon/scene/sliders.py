@@ -30,7 +30,10 @@ def prepare(character: Character, ranges: Ranges, resting: Collection[str] = ())
                 before.setdefault(name, (block.value, block.slider_min, block.slider_max))
                 low, high = ranges.get(name, (0, 0))
                 if low < block.slider_min - 1e-6 or high > block.slider_max + 1e-6:
-                    block.slider_min, block.slider_max = min(low, block.slider_min), max(high, block.slider_max)
+                    block.slider_min, block.slider_max = (
+                        min(low, block.slider_min),
+                        max(high, block.slider_max),
+                    )
                     widened[name] = True
                 if name not in ranges and block.value:
                     block.value = 0

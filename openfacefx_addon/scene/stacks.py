@@ -74,7 +74,9 @@ class Reader:
         for inner in strip.strips if strip.type == "META" else ():
             fcurves = fcurves | self.entry(inner).fcurves
         influence = ZERO if strip.mute else influence_of(strip)
-        modelled = strip.mute or (strip.type == "CLIP" and not strip.use_animated_time and not len(strip.modifiers))
+        modelled = strip.mute or (
+            strip.type == "CLIP" and not strip.use_animated_time and not len(strip.modifiers)
+        )
         return Entry(replace(timing_of(strip), influence=influence), fcurves, layer_of(strip), modelled)
 
     def stack(self, host: Any, skip: Callable[[str | None], bool]) -> "Stack":
@@ -90,13 +92,17 @@ class Reader:
             animation, (start, end) = host.animation_data, self.span
             # With no strip beneath it, Blender plays the action as it is and ignores its blending.
             alone = not any(len(track.strips) for track in playing_tracks(host))
-            blend, influence = ("REPLACE", 1) if alone else (animation.action_blend_type, animation.action_influence)
+            blend, influence = (
+                ("REPLACE", 1) if alone else (animation.action_blend_type, animation.action_influence)
+            )
             strip = Strip(start, end, start, end, blend=blend, influence=Curve.constant(influence))
             modelled = alone or animation.action_extrapolation == "HOLD"
             tracks.append([Entry(strip, self.fcurves(action, handle), None, modelled, is_active_action=True)])
         return Stack(self, tracks)
 
-    def mixed(self, tracks: list[list[Entry]], path: str, base: float, stand_in: Curve | None = None) -> Curve:
+    def mixed(
+        self, tracks: list[list[Entry]], path: str, base: float, stand_in: Curve | None = None
+    ) -> Curve:
         by_strip = {entry.strip: entry for track in tracks for entry in track}
         tolerance = TOLERANCE / (2 * max(1, len(tracks)))
 
@@ -109,7 +115,9 @@ class Reader:
                 self._curves[key] = read_curve(fcurve, (strip.action_start, strip.action_end), tolerance)
             return self._curves[key]
 
-        return mix([[entry.strip for entry in track] for track in tracks], curve_of, self.span, tolerance, base)
+        return mix(
+            [[entry.strip for entry in track] for track in tracks], curve_of, self.span, tolerance, base
+        )
 
     def number(self, signature: object) -> int:
         """The same small number for tracks that play alike."""
@@ -164,10 +172,16 @@ class Stack:
         return spliced(outline, keys.transformed(strip.scale, strip.scene_frame(0), gain))
 
     def unweighted(self) -> "Stack":
-        return Stack(self.reader, [[replace(e, strip=replace(e.strip, influence=ONE)) for e in t] for t in self.tracks])
+        return Stack(
+            self.reader, [[replace(e, strip=replace(e.strip, influence=ONE)) for e in t] for t in self.tracks]
+        )
 
 
 def _signature(entry: Entry) -> object:
     strip = entry.strip
     influence = (strip.influence.times.tobytes(), strip.influence.values.tobytes())
-    return (id(entry.fcurves), *influence, *(value for value in vars(strip).values() if value is not strip.influence))
+    return (
+        id(entry.fcurves),
+        *influence,
+        *(value for value in vars(strip).values() if value is not strip.influence),
+    )

@@ -57,7 +57,9 @@ def remove_markers(scene: Any, take: Any) -> None:
 def dragged_markers(scene: Any, take: Any) -> dict[int, int]:
     """By how many frames the artist has moved each marker, by its place among the events that fire."""
     pairs = enumerate(_markers(scene, take))
-    return {index: marker.frame - frame for index, (marker, frame) in pairs if marker and marker.frame != frame}
+    return {
+        index: marker.frame - frame for index, (marker, frame) in pairs if marker and marker.frame != frame
+    }
 
 
 def drag_markers(scene: Any, take: Any, offsets: dict[int, int]) -> None:
@@ -91,7 +93,9 @@ def placed_events(character: Character, line: Any, take: Any, anchors: Sequence[
     """The take's header, with events in seconds from frame `start`. Each follows its marker, or else its strip."""
     header, clock, fps = header_of(take), event_clock(anchors, line.fps), character.fps
     markers = zip(header.fired_events, _markers(character.scene, take), strict=False)
-    moved = {id(event): marker.frame for event, (marker, frame) in markers if marker and marker.frame != frame}
+    moved = {
+        id(event): marker.frame for event, (marker, frame) in markers if marker and marker.frame != frame
+    }
 
     def place(event: Event) -> Event | None:
         (begin, is_cut), (end, _) = clock(event.t), clock(event.t + event.dur)
@@ -106,7 +110,9 @@ def placed_events(character: Character, line: Any, take: Any, anchors: Sequence[
 
 def add_sound(scene: Any, line: Any, path: Path, start: int) -> list[str]:
     """Place the sound file that lies beside the take, if there is one. Returns notes for the artist."""
-    names = (take_name(path) + spelling for suffix in _SOUND_SUFFIXES for spelling in (suffix, suffix.upper()))
+    names = (
+        take_name(path) + spelling for suffix in _SOUND_SUFFIXES for spelling in (suffix, suffix.upper())
+    )
     sound = next(filter(Path.is_file, map(path.with_name, names)), None)
     if sound is None:
         return []
@@ -132,7 +138,9 @@ def move(scene: Any, line: Any, offset: int) -> None:
         for marker, _ in _markers(scene, take):
             if marker:
                 marker.frame += offset
-        take.markers_json = json.dumps([(name, frame + offset) for name, frame in json.loads(take.markers_json)])
+        take.markers_json = json.dumps(
+            [(name, frame + offset) for name, frame in json.loads(take.markers_json)]
+        )
 
 
 def remove(scene: Any, line: Any) -> None:

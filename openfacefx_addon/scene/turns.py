@@ -54,7 +54,9 @@ def turners(character: Character) -> list[Turner]:
 
 def set_up(character: Character, angles: Collection[str]) -> None:
     """Have exactly the parts that these angles turn follow them."""
-    wanted = {part: own for part, own in character.parts.items() if any(a in angles for a in PART_ANGLES[part])}
+    wanted = {
+        part: own for part, own in character.parts.items() if any(a in angles for a in PART_ANGLES[part])
+    }
     for turner in turners(character):
         source = turner.constraint.target.animation_data.drivers[0].driver.variables[0].targets[0].id
         # A duplicated character still points at the first one's empties.
@@ -101,7 +103,9 @@ def _watcher(character: Character, owner: Any) -> Any:
         return None
     aiming = ("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK")
     for bone in character.root.pose.bones:
-        if "eye" in bone.name.lower() and any(c.type in aiming and c.subtarget == owner.name for c in bone.constraints):
+        if "eye" in bone.name.lower() and any(
+            c.type in aiming and c.subtarget == owner.name for c in bone.constraints
+        ):
             return bone
     return None
 
@@ -115,7 +119,9 @@ def _drive_rotation(character: Character, turner: Turner, path: str, axes: Seque
         for function, axis in zip(functions, angles.values(), strict=True):
             if function == "sin":
                 factor @= Quaternion((0, *(turner.axes @ Vector(_AXIS[axis]))))
-        terms.append((factor, "*".join(f"{f}({name}*pi/360)" for f, name in zip(functions, angles, strict=True))))
+        terms.append(
+            (factor, "*".join(f"{f}({name}*pi/360)" for f, name in zip(functions, angles, strict=True)))
+        )
     if angles:
         _drive(character, turner, path, terms, angles)
 
@@ -123,7 +129,11 @@ def _drive_rotation(character: Character, turner: Turner, path: str, axes: Seque
 def _drive_position(character: Character, turner: Turner) -> None:
     """Keep the target at its distance, in the direction that the angles give."""
     yaw, pitch = (f"({turner.angle(axis)}*pi/180)" for axis in ("Yaw", "Pitch"))
-    parts = {(1, 0, 0): f"sin{yaw}*cos{pitch}", (0, 1, 0): f"(1-cos{yaw}*cos{pitch})", (0, 0, -1): f"sin{pitch}"}
+    parts = {
+        (1, 0, 0): f"sin{yaw}*cos{pitch}",
+        (0, 1, 0): f"(1-cos{yaw}*cos{pitch})",
+        (0, 0, -1): f"sin{pitch}",
+    }
     terms = [(turner.axes @ Vector(axis) * turner.reach, text) for axis, text in parts.items()]
     _drive(character, turner, "location", terms, PART_ANGLES[turner.part])
 

@@ -15,7 +15,9 @@ def _nla_editor() -> Iterator[None]:
     """Borrow an area: only the NLA editor's operators keep the upper layers playing and the scene's flag true."""
     context: Any = bpy.context
     window = context.window or context.window_manager.windows[0]
-    area = min(window.screen.areas, key=lambda area: (area.type != "NLA_EDITOR", area.type != "DOPESHEET_EDITOR"))
+    area = min(
+        window.screen.areas, key=lambda area: (area.type != "NLA_EDITOR", area.type != "DOPESHEET_EDITOR")
+    )
     kind, area.ui_type = area.ui_type, "NLA_EDITOR"
     filters = area.spaces.active.dopesheet
     shown = filters.show_only_selected, filters.show_hidden

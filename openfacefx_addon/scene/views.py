@@ -5,21 +5,14 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from ...core import Layer, Track, TrackError, quaternions
+from ...core import Layer, Track
 from ...core.channels import VISEMES
-from ...core.curve import Curve, product
-from ...core.errors import listed
-from ...core.mapping import TURNS, mapped_targets, match, needs_no_target, one_to_one, recover
-from ...core.model import Model, Node, Rotation, Shape
-from .character import Character, ancestry, skinned_to
+from ...core.curve import Curve
+from ...core.mapping import match, needs_no_target, one_to_one, recover
 from .content import carrier
 from .drivers import Address
-from .fcurves import shape_name, shape_path
+from .fcurves import shape_name
 from .performance import Performance
-from .rotations import is_bone, rest_rotation, shown_rotations, turn
-from .turns import turners
 
 Names = Mapping[str, tuple[Address, float]]  # each channel's property, and the factor from its value
 
@@ -33,7 +26,14 @@ class TrackViews(Performance):
             return {name: curves[at].scaled(factor) for name, (at, factor) in names.items() if at in curves}
 
         layers = [
-            Layer(each.name, pick(each.curves), each.weight, each.priority, each.record.extra, each.record.channel_extra)
+            Layer(
+                each.name,
+                pick(each.curves),
+                each.weight,
+                each.priority,
+                each.record.extra,
+                each.record.channel_extra,
+            )
             for each in (self.layers if layered else ())
         ]
         declared = [name for name in self.declared if name in names or name not in self.bindings]
@@ -44,7 +44,11 @@ class TrackViews(Performance):
     def _rig_names(self) -> dict[str, tuple[Address, float]]:
         """Shapes, controls and angles under the rig's names. Of several meshes, the first with the shape speaks."""
         names: dict[str, tuple[Address, float]] = {}
-        targets = {(host, each.path): (name, each.gain) for name, each in self.character.targets.items() for host in each.hosts}
+        targets = {
+            (host, each.path): (name, each.gain)
+            for name, each in self.character.targets.items()
+            for host in each.hosts
+        }
         for address in sorted(self.mix, key=lambda at: at not in targets):
             name, gain = targets.get(address) or (shape_name(address[1]), 1.0)
             if name is not None:
@@ -58,13 +62,21 @@ class TrackViews(Performance):
 
     @cached_property
     def unmatched(self) -> list[str]:
-        return [name for name, bound in self.bindings.items() if not bound and not needs_no_target(name, self.bindings)]
+        return [
+            name
+            for name, bound in self.bindings.items()
+            if not bound and not needs_no_target(name, self.bindings)
+        ]
 
     def _edit_names(self) -> Names:
         """A shape gets its channel's name back where importing that name would drive that shape again."""
         names, character = self._rig_names, self.character
         idle = self._carried(name for name, bound in self.bindings.items() if not bound and name not in names)
-        own = {each.target: (channel, each) for channel, each in one_to_one(self.bindings).items() if each.target in names}
+        own = {
+            each.target: (channel, each)
+            for channel, each in one_to_one(self.bindings).items()
+            if each.target in names
+        }
         own = {target: pair for target, pair in own.items() if pair[0] not in names or pair[0] in own}
         proposed = [*(own[name][0] if name in own else name for name in names), *idle]
         again = match(proposed, character.rig, character.data.choices, self.declared)
@@ -81,8 +93,14 @@ class TrackViews(Performance):
     def take_view(self) -> Track:
         shown = self._named(self._rig_names, layered=False).channels
         direct = one_to_one(self.bindings)
-        sources = dict(self._named(self._carried(self.bindings.keys() - direct.keys()), layered=False).channels)
-        sources |= {name: shown[each.target].scaled(1 / each.gain) for name, each in direct.items() if each.target in shown}
+        sources = dict(
+            self._named(self._carried(self.bindings.keys() - direct.keys()), layered=False).channels
+        )
+        sources |= {
+            name: shown[each.target].scaled(1 / each.gain)
+            for name, each in direct.items()
+            if each.target in shown
+        }
         sources = {name: sources[name] for name in self.bindings if name in sources}
         bound = {each.target for links in self.bindings.values() for each in links}
         # A shape that only the artist keyed counts under the channel that would have driven it.
@@ -93,4 +111,3 @@ class TrackViews(Performance):
         added = {channel_of.get(name, name): curve for name, curve in shown.items() if name not in bound}
         channels = added | recover(sources, shown, self.bindings)
         return replace(self.header, channels=channels, viseme_set=self.declared or None)
-

@@ -59,7 +59,9 @@ def set_weight(character: Character, layer: Any, influence: float, key: bool = F
             fcurve.keyframe_points.insert(frame, influence).interpolation = "LINEAR"
         elif key:
             placed.strip.use_animated_influence = True
-            write_keyframes(placed.strip.fcurves.find("influence"), to_keyframes(Curve.from_keys([frame, influence])))
+            write_keyframes(
+                placed.strip.fcurves.find("influence"), to_keyframes(Curve.from_keys([frame, influence]))
+            )
         else:
             set_influence([placed], Curve.from_keys([placed.strip.frame_start, influence]))
     layer.weight_keyed |= key

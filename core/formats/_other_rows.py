@@ -1,5 +1,0 @@
-"""Rows of the format table."""
-
-from .spec import Format
-
-ROWS: tuple[Format, ...] = ()
