@@ -1,5 +1,6 @@
 """Dense capture, with a value for every frame, made into curves that can be edited."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -20,14 +21,12 @@ from .track import Track
 _DECIMALS = 6
 _EYE_ANGLES = [f"{side}Eye{axis}" for side in ("left", "right") for axis in ("Yaw", "Pitch", "Roll")]
 _SPELLING = {name.lower(): name for name in (*ARKIT, *ANGLES, *_EYE_ANGLES)}
-# Channels that shut the eyes or the lips: 1 where a high value shuts them, -1 where a low one does.
-_SHUTTING = {"jawOpen": -1} | dict.fromkeys(
-    (
-        *("eyeBlinkLeft", "eyeBlinkRight", "blink_L", "blink_R", "BlinkLeft", "BlinkRight"),
-        *("mouthClose", "mouthPressLeft", "mouthPressRight", "mouthRollLower", "mouthRollUpper", "PP", "BMP"),
-    ),
-    1,
-)
+# Our degrees in one of Live Link Face's radians. Its eye yaw runs against its own look shapes, which are
+# a mirror image; the two must agree, as a character follows only one. Its head pitches up.
+CAPTURE_DEGREES = {name: float(np.degrees(-1 if name in ("eyeYaw", "headPitch") else 1)) for name in ANGLES}
+# Channels that shut the eyes or the lips, in ARKit's, Audio2Face's and Skyrim's spellings.
+_SHUT_WHEN_HIGH = re.compile("blink|close|press(?<!depress)|mouthroll|liptowards|^pp$|^bmp$", re.IGNORECASE)
+_SHUT_WHEN_LOW = ("jawOpen", "jawDrop")
 # A blink or closure is the extreme of its surroundings, and stands this far out from them.
 _CLOSURE_REACH_SECONDS, _CLOSURE_DEPTH = 0.15, 0.05
 
@@ -41,13 +40,13 @@ def arkit_columns(titles: Sequence[str], table: Floats) -> tuple[dict[str, Float
     columns = dict(zip(names, table.T, strict=True))
     eyes = {name: columns.pop(name) for name in _EYE_ANGLES if name in columns}
     head = [name for name in ("headPitch", "headYaw", "headRoll") if name in columns]
-    columns |= {name: np.degrees(columns[name]) for name in head}
+    columns |= {name: columns[name] * CAPTURE_DEGREES[name] for name in head}
     for axis in ("Pitch", "Yaw"):
         if sides := [values for name, values in eyes.items() if name.endswith(axis)]:
-            columns["eye" + axis] = np.degrees(np.mean(sides, axis=0))
+            columns["eye" + axis] = np.mean(sides, axis=0) * CAPTURE_DEGREES["eye" + axis]
     notes = []
     if any(columns[name].any() for name in head):
-        notes.append("Head angles are taken as radians, +pitch down and +yaw to the subject's left")
+        notes.append("Head angles are taken as radians, +pitch up and +yaw to the character's left")
     if rolls := [name for name, values in eyes.items() if name.endswith("Roll") and values.any()]:
         notes.append(f"Both eyes share one gaze; passed over: {listed(rolls)}")
     return columns, notes
@@ -104,7 +103,8 @@ def _curve(name: str, times: Floats, column: Floats, fps: float, options: ReadOp
         rest = values[options.neutral_frame]
         # A weight is stretched back to its range, so that a full blink still shuts the eye.
         values = values - rest if name in ANGLES else (values - rest).clip(0) / max(1 - rest, 0.1)
-    shut = _closures(values * _SHUTTING[name], fps) if name in _SHUTTING else np.zeros(len(times), bool)
+    shutting = -1 if name in _SHUT_WHEN_LOW else 1 if _SHUT_WHEN_HIGH.search(name) else 0
+    shut = _closures(values * shutting, fps) if shutting else np.zeros(len(times), bool)
     if options.smoothing and len(times) > 2:
         values = _smoothed(Curve(times, values), options.smoothing, shut)
     curve = Curve(times, values.round(_DECIMALS))

@@ -7,7 +7,6 @@ import numpy as np
 
 from .channels import EMOTIONS, GESTURES
 from .curve import Curve, Floats, Indices, distinct
-from .errors import listed
 from .frames import TIME_SLACK, frame_times
 from .layers import mix_of
 from .tables import grouped
@@ -118,16 +117,3 @@ def cue_curves(cues: Iterable[tuple[float, str]], end: float, rest: str, stepped
         shape: Curve(np.maximum.accumulate(times[rows].ravel()), values[rows].ravel()).tidied()
         for shape, rows in grouped([shape for _, shape in changes]).items()
     }
-
-
-def named_cue_track(
-    cues: Sequence[tuple[float, str]], end: float, family: Sequence[str], rest: str, stepped: bool
-) -> Track:
-    """For files in which a cue may have any name: those of `family` in any letter case, others as they are."""
-    spelling = {shape.lower(): shape for shape in family} | {"other": "etc"}
-    channels = cue_curves(
-        [(start, spelling.get(name.lower(), name)) for start, name in cues], end, rest, stepped
-    )
-    others = [name for name in channels if name not in family]
-    notes = [f"Not standard mouth shapes, kept under their own names: {listed(others)}"] if others else []
-    return Track(channels=channels, viseme_set=(*family, *others), notes=notes)

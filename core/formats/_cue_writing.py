@@ -1,12 +1,13 @@
 """What the cue writers share: a clip's speech in Rhubarb or Preston Blair shapes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..cues import Cues, speech_of, strongest
 from ..errors import TrackError, listed
+from ..frames import TIME_SLACK
 from ..mapping import PRESTON_BLAIR, RHUBARB, onto, vocabulary_of
 from ..options import option
 from .spec import Clip, Written
@@ -28,9 +29,19 @@ class Speech:
     cues: Cues
     left_out: list[str]
 
-    def written(self, text: str, shapes: list[str]) -> Written:
+    @property
+    def drawing_fps(self) -> float:
+        """24, unless the take is stepped cues on its own frames, which any other rate would move."""
+        fps, starts = self.clip.track.fps, self.cues.starts
+        as_read = all(
+            name in PRESTON_BLAIR and not (np.diff(curve.times) * np.diff(curve.values)).any()
+            for name, curve in speech_of(self.clip.channels).items()
+        )
+        return fps if as_read and np.abs(starts - np.rint(starts * fps) / fps).max() < TIME_SLACK else 24.0
+
+    def written(self, text: str, shapes: list[str], notes: Sequence[str] = ()) -> Written:
         moves = len({*shapes, self.cues.last_shape}) > 1
-        return Written({self.clip.path: text.encode()}, moves, self.left_out)
+        return Written({self.clip.path: text.encode()}, moves, self.left_out, notes)
 
 
 def speech_in(

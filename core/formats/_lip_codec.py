@@ -25,6 +25,8 @@ _MAX_FRAMES = MAX_SECONDS * FPS + 1
 
 @dataclass(frozen=True, eq=False)
 class Lip:
+    """A .lip file's header and frames."""
+
     first_frame: int  # negative before the audio starts
     targets: int
     weights: NDArray[np.float32]  # a row for each frame: the targets, then any modifiers
@@ -45,7 +47,7 @@ def looks_like_lip(data: bytes) -> bool:
     )
 
 
-def encode(lip: Lip) -> bytes:
+def encode_lip(lip: Lip) -> bytes:
     counts = struct.pack("<IiI", len(lip.weights), lip.first_frame, lip.targets)
     body = counts[: _counts_size(lip.flags)] + lip.weights.astype("<f4").tobytes()
     if lip.flags & COMPRESSED:
@@ -53,7 +55,7 @@ def encode(lip: Lip) -> bytes:
     return _HEADER.pack(1, lip.size, lip.flags) + body
 
 
-def decode(data: bytes) -> Lip:
+def decode_lip(data: bytes) -> Lip:
     if not looks_like_lip(data):
         raise TrackError("byte 0: not the header of a version 1 .lip")
     _, size, flags = _HEADER.unpack_from(data)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,7 +40,8 @@ def read_json(data: bytes, options: ReadOptions) -> Track:
     if joints := [key for key in ("rotations", "translations") if source.get(key)]:
         notes.append(f"Passed over the joints' {' and '.join(joints)}")
     columns, naming = arkit_columns(names, _weights(frames, names))
-    return captured_track(np.arange(len(frames)) / fps, columns, fps, options, notes + naming)
+    track = captured_track(np.arange(len(frames)) / fps, columns, fps, options, notes + naming)
+    return replace(track, source_id=as_text(source.get("trackPath") or "", "'trackPath'") or None)
 
 
 def _weights(frames: Sequence[object], names: Sequence[str]) -> Floats:

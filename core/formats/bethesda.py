@@ -30,7 +30,7 @@ class FuzOptions(LipOptions):
 
 
 def read_lip(data: bytes, options: ReadOptions) -> Track:
-    lip = codec.decode(data)
+    lip = codec.decode_lip(data)
     frames = len(lip.weights)
     notes = [
         f".lip header: version 1, size {lip.size}, flags {lip.flags}, "
@@ -68,7 +68,7 @@ def write_lip(clip: Clip, options: LipOptions) -> Written:
     first = -frames_until(-start, codec.FPS)
     times = frame_times(first, frames_until(clip.track.duration, codec.FPS), codec.FPS, len(SKYRIM))
     weights = np.column_stack([curves.get(name, ZERO).sample(times) for name in SKYRIM]).clip(0, 1).round(6)
-    data = codec.encode(codec.Lip(first, codec.SKYRIM_TARGETS, weights.astype(np.float32)))
+    data = codec.encode_lip(codec.Lip(first, codec.SKYRIM_TARGETS, weights.astype(np.float32)))
     notes = ["lip is experimental: no file written this way has been played in Skyrim"]
     return Written({clip.path: data}, bool((weights != weights[0]).any()), lost, notes)
 
@@ -83,7 +83,9 @@ def write_fuz(clip: Clip, options: FuzOptions) -> Written:
             _, audio = codec.unpack_fuz(audio)
         if not audio.startswith(b"RIFF"):
             raise TrackError("the audio of a .fuz must be xWMA or WAV")
-    return replace(written, files={clip.path: codec.pack_fuz(written.files[clip.path], audio)})
+    data = codec.pack_fuz(written.files[clip.path], audio)
+    notes = [] if audio[8:12] == b"XWMA" else ["The audio is packed as it is; Skyrim's own voices are xWMA"]
+    return replace(written, files={clip.path: data}, notes=[*written.notes, *notes])
 
 
 FORMATS = (

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ..channels import ANGLES, EMOTIONS
+from ..channels import ANGLES
 from ..cues import speech_of
 from ..curve import Curve, total
 from ..disk import read_bytes
 from ..errors import OptionError, located
+from ..events import Event
 from ..jsondata import as_list, as_object, as_text, parse_json, required
 from ..limits import MAX_FPS
-from ..mapping import onto, region_of
+from ..mapping import onto, region_of, vocabulary_of
 from ..mapping.movements import GAZE_DEGREES
 from ..numbers import format_rows
 from ..options import option
@@ -90,7 +91,7 @@ def _parameters(clip: Clip, options: Options) -> tuple[dict[str, Curve], list[st
     mapped = {name: channels[name] for name in params if name in channels}
     others = {name: curve for name, curve in channels.items() if name not in params}
     table = dict.fromkeys(_mouth_ids(options), (_MOUTH, 0.0, 1.0))
-    if any(region_of(name) == "mouth" and name not in EMOTIONS for name in params):
+    if vocabulary_of([name for name, target in params.items() if target]):
         table = {}
         if not speech_of(mapped):  # the map is for another vocabulary than the take's
             mouth = {name: curve for name, curve in speech_of(others).items() if region_of(name) == "mouth"}
@@ -118,10 +119,21 @@ def _string(text: str) -> str:
     return json.dumps(_UNWRITABLE.sub(" ", text), ensure_ascii=False)
 
 
+def _marks(events: Sequence[Event]) -> list[tuple[float, str]]:
+    """The time and text of each call, as in a Unity clip: a ranged event makes two."""
+    marks = []
+    for event in events:
+        payload = json.dumps(event.payload, separators=(",", ":"), sort_keys=True)
+        tail = f"|{payload}" if event.payload else ""
+        ends = ((0.0, "_Begin"), (event.dur, "_End")) if event.dur > 0 else ((0.0, ""),)
+        marks += [(max(event.t + delay, 0.0), event.name + end + tail) for delay, end in ends]
+    return sorted(marks, key=lambda mark: mark[0])
+
+
 def write(clip: Clip, options: Options) -> Written:
     parameters, left_out = _parameters(clip, options)
     fps = options.fps or clip.track.fps
-    events = event_marks(clip.track.fired_events)
+    events = _marks(clip.track.fired_events)
     duration = max(clip.track.duration, 1 / fps, *(time for time, _ in events))
     # Cropping also gives every curve two points; one with a single point crashes the runtime.
     curves = {name: curve.cropped(0.0, duration).tidied() for name, curve in parameters.items()}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..capture import arkit_columns, timed_track
+from ..capture import CAPTURE_DEGREES, arkit_columns, timed_track
 from ..channels import ANGLES
 from ..curve import ZERO, Floats, Indices
 from ..errors import TrackError, counted, shown
@@ -83,8 +83,12 @@ def _times(timecodes: Sequence[str], lines: Indices) -> tuple[Floats, list[str]]
             raise TrackError(f"line {lines[index]}: the timecode {shown(timecode)} is not HH:MM:SS:FF")
         fields[index] = int(match[1]), int(match[2]), int(match[3]), float(match[4].replace(",", "."))
     seconds = np.unwrap(fields[:, :3] @ (3600, 60, 1), period=_DAY)  # a take may run through midnight
-    base = _base(seconds, fields[:, 3])
-    times = seconds - seconds[0] + fields[:, 3] / base
+    frames = fields[:, 3]
+    # Face Landmark Link puts a count of frames after the point, where the app has part of a frame.
+    if [timecode.strip() for timecode in timecodes[:2]] == ["00:00:00:01.001", "00:00:00:02.002"]:
+        frames = np.floor(frames)
+    base = _base(seconds, frames)
+    times = seconds - seconds[0] + frames / base
     check_times(times - times[0], lines)
     start = timecodes[int(times.argmin())].strip()
     return times - times.min(), [f"Timecode {start} is time 0, counting {base} frames to its second"]
@@ -115,7 +119,8 @@ def write(clip: Clip, options: Options) -> Written:
     angles, _ = onto(clip.channels, ANGLES, clip.track.viseme_set or ())
     lost = [name for name in not_shapes if name not in angles]
     columns = {title: shapes.get(title[0].lower() + title[1:], ZERO) for title in _SHAPE_COLUMNS}
-    columns |= {title: angles.get(name, ZERO).scaled(np.pi / 180) for title, name in _ANGLE_COLUMNS.items()}
+    radians = {name: curve.scaled(1 / CAPTURE_DEGREES[name]) for name, curve in angles.items()}
+    columns |= {title: radians.get(name, ZERO) for title, name in _ANGLE_COLUMNS.items()}
     fps = options.fps or clip.track.fps
     times = frame_times(0, frames_until(clip.track.duration, fps), fps, len(columns))
     # Most takes leave many columns at 0, and those are cheaper as fixed text.

@@ -60,7 +60,7 @@ def write(clip: Clip, options: NoOptions) -> Written:
 def _needs_guard(name: str) -> bool:
     """Whether a spreadsheet would run the name as a formula, or a reader would trim it."""
     bare = name.lstrip("'")
-    return bare != bare.strip() or bare[:1] in "=+-@"
+    return bare != bare.strip() or bare[:1] in "=+-@＝＋－＠"
 
 
 def _cell(name: str) -> str:

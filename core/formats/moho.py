@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from ..cues import named_cue_track
 from ..errors import TrackError, located, shown
 from ..frames import TIME_SLACK, as_frame, assumed_fps, frames_until
 from ..jsondata import as_text
 from ..limits import MAX_FPS
-from ..mapping import RHUBARB
 from ..options import option
 from ..tables import first_lines, lines_of
 from ..track import Track
-from ._cue_writing import FAMILIES, RESTS, CueOptions, speech_in
+from ._cue_reading import named_cue_track
+from ._cue_writing import RESTS, CueOptions, speech_in
 from .spec import Clip, Format, ReadOptions, Written
 
 _HEADER = "MohoSwitch1"
@@ -19,7 +18,11 @@ _HEADER = "MohoSwitch1"
 
 @dataclass(frozen=True)
 class Options(CueOptions):
-    fps: float = option(24.0, "Frame rate of the Moho or OpenToonz scene", within=(1, MAX_FPS))
+    fps: float | None = option(
+        None,
+        "Frame rate of the scene: 24, or the take's if it is stepped Preston Blair cues",
+        within=(1, MAX_FPS),
+    )
     preston_blair: bool = option(True, "Name the shapes AI, E, MBP and so on, not with Rhubarb's letters")
 
 
@@ -43,29 +46,28 @@ def read(data: bytes, options: ReadOptions) -> Track:
                 )
     if not cues:
         raise TrackError("there are no mouth cues")
-    names = {name.upper() for _, name in cues}
-    family = "rhubarb" if names <= set(RHUBARB) and names != {"E"} else "preston_blair"
     end, last = max(reversed(cues), key=lambda cue: cue[0])
-    if last.lower() != RESTS[family].lower():
+    if last.lower() not in ("rest", "x"):
         end += 1 / fps
         notes.append(f"The file has no closing rest, so its last shape, {shown(last)}, lasts one frame")
-    track = named_cue_track(cues, max(end, 0.0), FAMILIES[family], RESTS[family], options.stepped)
-    return replace(track, fps=fps, notes=[*notes, *track.notes])
+    track = named_cue_track(cues, max(end, 0.0), fps, options.stepped)
+    return replace(track, notes=[*notes, *track.notes])
 
 
 def write(clip: Clip, options: Options) -> Written:
     family = "preston_blair" if options.preston_blair else "rhubarb"
     speech = speech_in(clip, family, options)
-    count = max(frames_until(speech.cues.end, options.fps), 1)
-    frames, shapes = speech.cues.on_frames(options.fps, count)
+    fps = options.fps or speech.drawing_fps
+    count = max(frames_until(speech.cues.end, fps), 1)
+    frames, shapes = speech.cues.on_frames(fps, count)
     # The closing rest sits on the frame in which the clip ends, or on the next if that one is taken.
-    closing = int((speech.cues.end + TIME_SLACK) * options.fps)
+    closing = int((speech.cues.end + TIME_SLACK) * fps)
     if closing == frames[-1] or shapes[-1] != RESTS[family]:
         closing = count
     rows = zip((*frames, closing), (*shapes, RESTS[family]), strict=True)
-    return speech.written(
-        _HEADER + "\n" + "".join([f"{frame + 1} {shape}\n" for frame, shape in rows]), shapes
-    )
+    text = _HEADER + "\n" + "".join([f"{frame + 1} {shape}\n" for frame, shape in rows])
+    notes = [] if options.fps else [f"moho counts at {fps:g} fps; option fps sets another"]
+    return speech.written(text, shapes, notes)
 
 
 FORMAT = Format(

@@ -2,15 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-from ..cues import named_cue_track
 from ..errors import OptionError, TrackError, counted, listed, shown
 from ..frames import as_frame, frames_until
 from ..jsondata import as_number, as_text
 from ..limits import MAX_FPS, check_fps
-from ..mapping import PRESTON_BLAIR
 from ..options import option
 from ..tables import first_lines, lines_of
 from ..track import Track
+from ._cue_reading import named_cue_track
 from ._cue_writing import CueOptions, speech_in
 from .spec import Clip, Format, ReadOptions, Written
 
@@ -19,7 +18,9 @@ _HEADER = "lipsync version 1"
 
 @dataclass(frozen=True)
 class Options(CueOptions):
-    fps: float = option(24.0, "Frame rate, which Papagayo keeps as a whole number", within=(1, MAX_FPS))
+    fps: float | None = option(
+        None, "Whole frame rate: 24, or the take's if it is stepped Preston Blair cues", within=(1, MAX_FPS)
+    )
     sound_path: str = option("openfacefx", "The audio file, which may be relative to the project")
     voice_name: str = option("Voice 1", "Name of the voice")
 
@@ -117,15 +118,13 @@ def read(data: bytes, options: ReadOptions) -> Track:
         cues += shapes.items()
         silent_from = max(silent_from, end)
     timed = [(frame / parser.fps, shape) for frame, shape in (*cues, (silent_from, "rest"))]
-    track = named_cue_track(
-        timed, max(length, silent_from) / parser.fps, PRESTON_BLAIR, "rest", options.stepped
-    )
+    track = named_cue_track(timed, max(length, silent_from) / parser.fps, parser.fps, options.stepped)
     notes = list(track.notes)
     if others := [other.name for other in voices if other is not voice]:
         notes.append(f"Read the voice {shown(voice.name)}; option voice picks another: {listed(others)}")
     if voice.hidden:
         notes.append(f"Passed over {counted(voice.hidden, 'shape')} hidden by a later one on the same frame")
-    return replace(track, fps=parser.fps, source_id=sound or None, notes=notes)
+    return replace(track, source_id=sound or None, notes=notes)
 
 
 def _chosen(voices: list[_Voice], wanted: str | None) -> _Voice:
@@ -147,7 +146,8 @@ def write(clip: Clip, options: Options) -> Written:
         if text.splitlines() != [text]:
             raise OptionError(f"option {name} must be one line of text, not {shown(text)}")
     speech = speech_in(clip, "preston_blair", options)
-    fps = round(options.fps)
+    wanted = options.fps or speech.drawing_fps
+    fps = round(wanted)
     count = max(frames_until(speech.cues.end, fps), 1)
     frames, shapes = speech.cues.on_frames(fps, count)
     # One phrase of one word, with the pauses as rest shapes, plays the same in every Papagayo version.
@@ -156,8 +156,8 @@ def write(clip: Clip, options: Options) -> Written:
         f"\t\tspeech\n\t\t0\n\t\t{count - 1}\n\t\t1\n\t\t\tspeech 0 {count - 1} {len(frames)}\n"
     )
     rows = [f"\t\t\t\t{frame} {shape}\n" for frame, shape in zip(frames, shapes, strict=True)]
-    notes = [f"papagayo counts at {fps} fps, as it has no {options.fps:g}"] if fps != options.fps else []
-    return replace(speech.written(head + "".join(rows), shapes), notes=notes)
+    notes = [f"papagayo counts at {fps} fps, as it has no {wanted:g}"] if fps != wanted else []
+    return speech.written(head + "".join(rows), shapes, notes)
 
 
 FORMAT = Format(
