@@ -1,5 +1,7 @@
 """Bounded reads and all-or-nothing writes."""
 
+import os
+import unicodedata
 import zlib
 from collections.abc import Mapping
 from contextlib import suppress
@@ -7,6 +9,11 @@ from pathlib import Path
 
 from .errors import TrackError, located
 from .limits import MAX_FILE_BYTES, check_count
+
+
+def identity(path: Path) -> str:
+    """Equal for two paths that are one file on any system that the files may be copied to."""
+    return unicodedata.normalize("NFC", os.path.realpath(path)).casefold()
 
 
 def read_bytes(path: Path) -> bytes:

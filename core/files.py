@@ -1,19 +1,25 @@
 """Read and write takes through the format table."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from .channels import VISEMES
 from .disk import read_bytes, write_files
 from .errors import OptionError, TrackError, counted, listed, located
-from .formats import FORMATS, READ_SUFFIXES, READERS, WRITERS, writer
-from .formats.spec import Clip, Format, ReadOptions, Written
+from .formats import FORMATS, READ_SUFFIXES, READERS, WRITERS
+from .formats.spec import Clip, Format, ReadOptions
+from .mapping import region_of
 from .options import make_options
-from .track import Layer, Track, check_track
+from .output import Output
+from .track import Channels, Layer, Track, check_track
 
 PathLike = str | os.PathLike[str]
+_OUR_OTHER_FILES = re.compile(rb'"format": *"openfacefx\.(report|mapping)"')
 
 
 @dataclass(frozen=True)
@@ -27,17 +33,50 @@ class Report:
 
 def read(path: PathLike, format: str | None = None, **options: Any) -> Track:
     """Read a take in any readable format, which is told from its suffix and content unless given."""
+    return read_with_format(Path(path), format, options)[0]
+
+
+def read_with_format(path: Path, format: str | None, options: Mapping[str, Any]) -> tuple[Track, Format]:
     settings = make_options(ReadOptions, options)
     with located(path):
-        data = read_bytes(Path(path))
+        data = read_bytes(path)
         if not data or data.isspace():
             raise TrackError("the file is empty")
-        row = FORMATS.get(format) if format else detect(Path(path), data)
+        row = FORMATS.get(format) if format else detect(path, data)
         if row is None or row.read is None:
             raise OptionError(f"cannot read {format!r}; the formats are: {listed(r.id for r in READERS)}")
         track = row.read(data, settings)
         check_track(track)
-        return track
+        return track if settings.region == "all" else _region_only(track, settings.region), row
+
+
+def _region_only(track: Track, region: str) -> Track:
+    def inside(channels: Channels) -> Channels:
+        return {name: curve for name, curve in channels.items() if region_of(name) == region}
+
+    layers = [replace(layer, channels=own) for layer in track.layers if (own := inside(layer.channels))]
+    if not (layers if track.layers else inside(track.channels)):
+        raise TrackError(f"the take has no channel for the {region}; it has {listed(track.names[:8])}")
+    others = [name for name in track.names if region_of(name) != region]
+    return replace(
+        track,
+        channels=inside(track.channels),
+        layers=layers,
+        viseme_set=[name for name in track.viseme_set or VISEMES if region_of(name) == region] or None,
+        notes=[*track.notes, f"Took the {region} only, passing over {counted(len(others), 'channel')}"],
+    )
+
+
+def may_be_take(path: Path) -> bool:
+    """For searching folders. A damaged take counts, so that it gets an error instead of going missing."""
+    written_only = (row.suffix for row in WRITERS.values() if not row.read)
+    if path.suffix.lower() not in READ_SUFFIXES or path.name.lower().endswith(tuple(written_only)):
+        return False
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return not _OUR_OTHER_FILES.search(file.read(200))
+    return True
 
 
 def detect(path: Path, data: bytes) -> Format:
@@ -52,38 +91,12 @@ def detect(path: Path, data: bytes) -> Format:
 
 def write(track: Track, path: PathLike, format: str | None = None, **options: Any) -> Report:
     """Write a track in the given format, or in the one that the suffix names."""
-    row = writer(format) if format else _writer_for(Path(path))
-    settings: Any = make_options(row.options, options)
+    output = Output.of(format or _writer_for(Path(path)).id, options)
     with located(path):
         check_track(track)
-        written = render(row, Clip(track, Path(path), take_name(Path(path))), settings)
+        written = output.render(Clip(track, Path(path), take_name(Path(path))))
     write_files(written.files)
     return Report(list(written.files), written.left_out, written.notes)
-
-
-def render(row: Format, clip: Clip, options: Any) -> Written:
-    """Run a writer, refuse a result that has lost all motion, and say what it left out."""
-    if row.write is None:
-        raise OptionError(f"{row.id} needs a character in Blender; use bake or the Export panel")
-    written = row.write(clip, options)
-    if not written.moves and (moving := [name for name, curve in clip.channels.items() if curve.moves]):
-        raise TrackError(f"nothing would move: {row.label} has no place for {listed(moving)}")
-    notes = list(written.notes)
-    if written.left_out:
-        notes.append(
-            f"{row.id} leaves out {counted(len(written.left_out), 'channel')}: {listed(written.left_out)}"
-        )
-    return replace(written, notes=notes + losses(row, clip.track))
-
-
-def losses(row: Format, track: Track) -> list[str]:
-    """What the format can never hold."""
-    notes = []
-    if not row.holds_events and (events := track.fired_events):
-        notes.append(f"{row.id} leaves out {counted(len(events), 'event')}")
-    if not row.holds_layers and len(track.layers) > 1:
-        notes.append(f"{row.id} holds the mix of the {len(track.layers)} layers, not each layer")
-    return notes
 
 
 def take_name(path: Path) -> str:

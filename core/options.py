@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin
@@ -39,6 +40,11 @@ class Option:
     @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
+
+    @property
+    def metavar(self) -> str:
+        kinds = {int: "N", float: "N", Path: "FILE", tuple: "A,B", Mapping: "A=B,C=D"}
+        return "|".join(self.choices) or kinds.get(self.kind, "TEXT")
 
     def parse(self, value: Any) -> Any:
         """The checked value, from a Python value or from text as typed in a flag or a panel."""
@@ -96,6 +102,7 @@ def _pairs(text: str) -> object:
         return parse_json(Path(text).read_bytes())
 
 
+@cache
 def options_of(declaration: type) -> tuple[Option, ...]:
     described = []
     for each in fields(declaration):

@@ -1,6 +1,7 @@
 """The format table. Menus, options, flags and the reference are all built from it."""
 
 from ..errors import OptionError, listed, shown
+from ..options import Option, options_of
 from . import (
     audio2face,
     bethesda,
@@ -48,3 +49,12 @@ def writer(format_id: str) -> Format:
     if format_id not in WRITERS:
         raise OptionError(f"cannot write {shown(format_id)}; the formats are: {listed(WRITERS)}")
     return WRITERS[format_id]
+
+
+def options_by_name() -> dict[str, dict[str, Option]]:
+    """Each writer option's name, and its declaration in every format that has it."""
+    found: dict[str, dict[str, Option]] = {}
+    for row in WRITERS.values():
+        for option in options_of(row.options):
+            found.setdefault(option.name, {})[row.id] = option
+    return found

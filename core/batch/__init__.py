@@ -1,0 +1,1 @@
+"""Many takes in, a mirrored folder of clips out."""
