@@ -91,7 +91,7 @@ def detect(path: Path, data: bytes) -> Format:
 
 def write(track: Track, path: PathLike, format: str | None = None, **options: Any) -> Report:
     """Write a track in the given format, or in the one that the suffix names."""
-    output = Output.of(format or _writer_for(Path(path)).id, options)
+    output = Output.of(format or writer_for(Path(path)).id, options)
     with located(path):
         check_track(track)
         written = output.render(Clip(track, Path(path), take_name(Path(path))))
@@ -106,7 +106,7 @@ def take_name(path: Path) -> str:
     return name if name.strip(".") else path.name
 
 
-def _writer_for(path: Path) -> Format:
+def writer_for(path: Path) -> Format:
     name = path.name.lower()
     exact = [row for row in WRITERS.values() if name.endswith(row.suffix)]
     loose = [row for row in WRITERS.values() if path.suffix.lower() in row.read_suffixes]

@@ -184,6 +184,7 @@ class Character:
         return Rig(self._reach[1], frozenset(angle for part in self.parts for angle in PART_ANGLES[part]))
 
     def check_editable(self) -> None:
+        self.data.check_version()
         if not is_editable(self.home) or not is_editable(self.root):
             names = [
                 each.name for each in (self.root, *self.meshes) if not is_editable(shape_keys(each) or each)

@@ -27,7 +27,7 @@ class Problem:
 
 
 def find_problems(character: Character, wanted: Callable[[str], bool]) -> list[Problem]:
-    """Look at the shapes that are `wanted`. The panel calls this on every redraw, so it reads no keyframes."""
+    """Look at the shapes that are `wanted`. The panel calls this after every change, so it reads no keys."""
     problems: list[Problem] = []
     for key, mesh in {mesh.data.shape_keys: mesh for mesh in character.meshes}.items():
         names = key.key_blocks.keys()
@@ -40,6 +40,11 @@ def find_problems(character: Character, wanted: Callable[[str], bool]) -> list[P
         cause = f"{line.name} was imported at {line.fps:.5g} fps, so it plays at the wrong speed"
         problems.append(Problem(cause, "Set the frame rate back, or import it again"))
     return problems
+
+
+def line_problems(character: Character) -> list[Problem]:
+    """The problems of the shapes that the lines drive."""
+    return find_problems(character, character.data.targets.__contains__)
 
 
 def _some(names: Collection[str]) -> str:

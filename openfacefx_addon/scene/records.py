@@ -1,9 +1,9 @@
 """What a .blend stores about a character's lines. The animation itself is ordinary actions and strips."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, StringProperty
@@ -38,6 +38,15 @@ def as_links(bindings: Mapping[str, Sequence[Binding]]) -> dict[str, list[tuple[
     }
 
 
+@lru_cache(maxsize=1024)
+def _record(text: str) -> LayerRecord:
+    return LayerRecord(**json.loads(text))
+
+
+def distinct_records(lines: Iterable[Any]) -> list[LayerRecord]:
+    return list(map(_record, dict.fromkeys(layer.record_json for line in lines for layer in line.layers)))
+
+
 class LayerData(PropertyGroup):
     uid: Prop[str, StringProperty()]  # also on each of the layer's actions
     priority: Prop[int, IntProperty()]
@@ -48,12 +57,11 @@ class LayerData(PropertyGroup):
     weight_keyed: Prop[bool, BoolProperty()]
     keys_checksum: Prop[str, StringProperty()]  # as imported, to tell whether the artist has edited them
     weight_checksum: Prop[str, StringProperty()]
-    strip_name: Prop[str, StringProperty()]  # only a shortcut for the panel
     muted_before_solo: Prop[bool, BoolProperty()]
 
     @property
     def record(self) -> LayerRecord:
-        return LayerRecord(**json.loads(self.record_json))
+        return _record(self.record_json)
 
     def store(self, record: LayerRecord) -> None:
         self.record_json = json.dumps({each.name: getattr(record, each.name) for each in fields(record)})
@@ -74,12 +82,28 @@ class LineData(PropertyGroup):
     solo: Prop[str, StringProperty()]  # uid of the layer that plays alone
 
 
+class LinkData(PropertyGroup):
+    """`name` is a target. The panel edits both fields through properties of its own."""
+
+    gain: Prop[float, FloatProperty(default=1.0)]
+
+
+class ChannelData(PropertyGroup):
+    """A row of the Mapping panel."""
+
+    links: Prop[Any, CollectionProperty(type=LinkData)]
+    reason: Prop[str, StringProperty()]
+    unmatched: Prop[bool, BoolProperty()]
+    listed: Prop[bool, BoolProperty()]  # shown at the artist's request, whether or not a line has it
+
+
 class CharacterData(PropertyGroup):
     version: Prop[int, IntProperty(default=VERSION)]
     lines: Prop[Any, CollectionProperty(type=LineData)]
-    active_line: Prop[int, IntProperty(name="Line")]
+    active_line: Prop[int, IntProperty(name="Line", options=set())]
+    channels: Prop[Any, CollectionProperty(type=ChannelData)]
+    active_channel: Prop[int, IntProperty(name="Channel", options=set())]
     choices_json: Prop[str, StringProperty()]
-    home_name: Prop[str, StringProperty()]  # only a shortcut for the panel
     targets_json: Prop[str, StringProperty(default="[]")]  # every name that the lines drive
     flattened: Prop[bool, BoolProperty()]
     head: Prop[str, StringProperty()]  # the artist's choice of bone or object, for each part that turns
@@ -104,4 +128,4 @@ class CharacterData(PropertyGroup):
             raise TrackError("this character was saved by a newer OpenFaceFX Tracks; update the extension")
 
 
-CLASSES = (LayerData, TakeData, LineData, CharacterData)
+CLASSES = (LayerData, TakeData, LineData, LinkData, ChannelData, CharacterData)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Action
 
+from ...core.nla.stack import Strip
 from .character import Character
 from .fcurves import read_keyframes, slot_for, write_keyframes
 
@@ -37,6 +38,13 @@ def is_ours(track: Any) -> bool:
 
 def tracks_of(host: Any) -> Any:
     return host.animation_data.nla_tracks if host.animation_data else ()
+
+
+def timing_of(strip: Any) -> Strip:
+    return Strip(
+        *(strip.frame_start, strip.frame_end, strip.action_frame_start, strip.action_frame_end),
+        *(abs(strip.scale) or 1.0, strip.use_reverse, strip.blend_type, strip.extrapolation),
+    )
 
 
 def strips_by_layer(character: Character) -> dict[str, list[Placed]]:

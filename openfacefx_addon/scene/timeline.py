@@ -12,8 +12,7 @@ from ...core import Event, Track, from_dict
 from ...core.files import take_name
 from ...core.nla.stack import Strip
 from .character import Character
-from .stacks import timing_of
-from .strips import Placed
+from .strips import Placed, timing_of
 
 _LINE = "openfacefx_line"
 _SOUND_SUFFIXES = (".wav", ".ogg", ".flac", ".mp3")

@@ -35,6 +35,11 @@ def tweaked(character: Character) -> list[Any]:
     return [animation for animation in animations if animation and animation.use_tweak_mode]
 
 
+def is_open(placed: Placed) -> bool:
+    animation = placed.host.animation_data
+    return bool(animation.use_tweak_mode and animation.action == placed.strip.action)
+
+
 def leave(character: Character) -> None:
     if character.scene.is_nla_tweakmode:
         with _nla_editor():

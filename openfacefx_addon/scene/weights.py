@@ -48,15 +48,18 @@ def weight_at(strip: Any, frame: float) -> float:
     return float(strip.influence) if strip.use_animated_influence else 1.0
 
 
+def is_weight_keyed(layer: Any, strip: Any) -> bool:
+    fcurve = influence_fcurve(strip)
+    return bool(fcurve and (layer.weight_keyed or len(fcurve.keyframe_points) > 1))
+
+
 def set_weight(character: Character, layer: Any, influence: float, key: bool = False) -> None:
     """Set the layer's strength: at the current frame once it has keys, otherwise throughout."""
     strips = strips_by_layer(character).get(layer.uid, [])
     frame = character.scene.frame_current
     for placed in strips:
-        fcurve = influence_fcurve(placed.strip)
-        keyed = fcurve and (layer.weight_keyed or len(fcurve.keyframe_points) > 1)
-        if keyed:
-            fcurve.keyframe_points.insert(frame, influence).interpolation = "LINEAR"
+        if is_weight_keyed(layer, placed.strip):
+            influence_fcurve(placed.strip).keyframe_points.insert(frame, influence).interpolation = "LINEAR"
         elif key:
             placed.strip.use_animated_influence = True
             write_keyframes(

@@ -9,9 +9,9 @@ from ...core import Layer, Track
 from ...core.channels import VISEMES
 from ...core.curve import Curve
 from ...core.mapping import match, needs_no_target, one_to_one, recover
-from .content import carrier
-from .drivers import Address
-from .fcurves import shape_name
+from ..lines.content import carrier
+from ..scene.drivers import Address
+from ..scene.fcurves import shape_name
 from .performance import Performance
 
 Names = Mapping[str, tuple[Address, float]]  # each channel's property, and the factor from its value

@@ -10,11 +10,11 @@ from mathutils import Matrix
 from ...core import quaternions
 from ...core.curve import ZERO, Curve, Floats, aligned, distinct, subdivisions
 from ...core.nla.probe import seeds
-from .fcurves import bags, read_keyframes
+from ..scene.fcurves import bags, read_keyframes
+from ..scene.turns import Turner
 from .sampling import Sampler
 from .stacks import playing_tracks
 from .stepping import each_frame, set_for_now, stepping
-from .turns import Turner
 
 # Over a step this small, slerp stays within 0.02 degree of angles that change evenly.
 _DEGREES_PER_KEY = 2.5

@@ -11,8 +11,8 @@ from ...core.errors import TrackError
 from ...core.nla.expression import NotModelledError
 from ...core.nla.probe import probe, seeds
 from ...core.nla.stack import Span
-from .character import Character
-from .drivers import (
+from ..scene.character import Character
+from ..scene.drivers import (
     Address,
     driven_values,
     drivers_of,
@@ -21,10 +21,10 @@ from .drivers import (
     property_owner,
     split_property,
 )
-from .fcurves import live_curves, shape_name
+from ..scene.fcurves import live_curves, shape_name
+from ..scene.strips import layer_of, strips_of_line, tracks_of
 from .stacks import TOLERANCE, Reader, Stack, active_action, playing_tracks
 from .stepping import each_frame, stepping
-from .strips import layer_of, strips_of_line, tracks_of
 
 
 def span_of(character: Character, line: Any = None) -> Span:

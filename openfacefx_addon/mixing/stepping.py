@@ -9,9 +9,9 @@ import bpy
 import numpy as np
 
 from ...core.curve import Floats
-from . import tweak
-from .character import Character
-from .strips import layer_of, tracks_of
+from ..scene import tweak
+from ..scene.character import Character
+from ..scene.strips import layer_of, tracks_of
 
 
 def set_for_now(stack: ExitStack, owner: Any, **values: Any) -> None:

@@ -11,11 +11,11 @@ from ...core import Track, quaternions
 from ...core.curve import ZERO, Curve, product, total
 from ...core.mapping import TURNS, mapped_targets
 from ...core.model import Model, Node, Rotation, Shape
-from .character import Character, ancestry, skinned_to
-from .drivers import Address
-from .fcurves import property_path, shape_path
-from .rotations import is_bone, rest_rotation, shown_rotations, turn
-from .turns import turners
+from ..mixing.rotations import is_bone, rest_rotation, shown_rotations, turn
+from ..scene.character import Character, ancestry, skinned_to
+from ..scene.drivers import Address
+from ..scene.fcurves import property_path, shape_path
+from ..scene.turns import turners
 from .views import TrackViews
 
 

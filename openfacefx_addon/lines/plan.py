@@ -12,9 +12,9 @@ from ...core.curve import ONE, Curve, product
 from ...core.errors import counted, listed, located
 from ...core.layers import layers_of, mix_layers
 from ...core.mapping import TURNS, Bindings, match, needs_no_target, one_to_one, retarget, rig_warnings
-from .character import Character
-from .problems import find_problems
-from .records import LayerRecord, as_links
+from ..scene.character import Character
+from ..scene.problems import find_problems
+from ..scene.records import LayerRecord, as_links
 from .sliders import Ranges, check_ranges
 
 LAST_FRAME = 1_048_574
@@ -68,7 +68,7 @@ def plan_take(character: Character, path: Path, options: Mapping[str, Any]) -> P
     idle = match(unused, character.rig, choices, declared) if unused else {}
     resting = [each.target for bound in idle.values() for each in bound if each.target not in TURNS]
     frames = max(1, math.ceil(track.duration * character.fps - 1e-4))
-    return Plan(path, options, track, frames, layers, ranges, resting, unmatched, [*warnings, *track.notes])
+    return Plan(path, options, track, frames, layers, ranges, resting, unmatched, warnings)
 
 
 def _plan_layer(layer: Layer, bindings: Bindings, declared: Sequence[str]) -> LayerPlan:

@@ -10,17 +10,17 @@ import numpy as np
 from ...core import Track
 from ...core.curve import ONE, ZERO, Curve, joined, product, total
 from ...core.errors import listed
-from ...core.mapping import Binding
+from ...core.mapping import TURNS, Binding
 from ...core.nla.stack import through
 from ...core.reduce import reduced
-from . import timeline
-from .character import Character
-from .drivers import Address
-from .fcurves import shape_name
-from .records import LayerRecord
-from .sampling import Sampler, exists, span_of
-from .stacks import Entry, Stack, playing_tracks
-from .strips import Placed, strips_by_layer
+from ..mixing.sampling import Sampler, exists, span_of
+from ..mixing.stacks import Entry, Stack, playing_tracks
+from ..scene import timeline
+from ..scene.character import Character
+from ..scene.drivers import Address
+from ..scene.fcurves import property_path, shape_name
+from ..scene.records import LayerRecord, distinct_records
+from ..scene.strips import Placed, strips_by_layer
 
 Curves = dict[Address, Curve]
 LEFTOVER = "edits"
@@ -54,8 +54,7 @@ class Performance:
 
     @cached_property
     def records(self) -> list[LayerRecord]:
-        distinct = {layer.record_json: layer for line in self.lines for layer in line.layers}
-        return [layer.record for layer in distinct.values()]
+        return distinct_records(self.lines)
 
     @cached_property
     def bindings(self) -> dict[str, tuple[Binding, ...]]:
@@ -86,6 +85,16 @@ class Performance:
     @cached_property
     def mix(self) -> Curves:
         return {address: self.in_seconds(curve) for address, curve in self.in_frames.items()}
+
+    @property
+    def is_visible(self) -> bool:
+        """Whether any shape or turning part leaves its rest."""
+        turning = {property_path(angle) for angle in self.character.rig.turns}
+        shapes = {each.path for name, each in self.character.targets.items() if name not in TURNS}
+        return any(
+            curve.level != 0 and (path in turning or path in shapes or shape_name(path) is not None)
+            for (_, path), curve in self.mix.items()
+        )
 
     @cached_property
     def _strips(self) -> dict[str, list[Placed]]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from ...core.errors import TrackError, listed, shown
-from .character import Character, is_editable
+from ..scene.character import Character, is_editable
 
 _BEFORE = "openfacefx_sliders"  # JSON: each shape's value and limits before we touched it
 _WIDEST = 10

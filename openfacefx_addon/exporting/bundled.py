@@ -12,8 +12,8 @@ import bpy
 
 from ...core import TrackError
 from ...core.errors import located
+from ..mixing.stepping import set_for_now, stepping
 from .engine_view import Views, exported_objects
-from .stepping import set_for_now, stepping
 
 
 @contextmanager
@@ -64,13 +64,13 @@ def _select_only(stack: ExitStack, view_layer: Any, chosen: set[Any]) -> None:
         obj.select_set(obj in chosen)
 
 
-def _enable(addon: str) -> None:
+def enable_bundled(addon: str) -> None:
     if not addon_utils.check(addon)[1]:
         addon_utils.enable(addon, default_set=True)
 
 
 def _glb(views: Views, path: Path, name: str, options: Any) -> None:
-    _enable("io_scene_gltf2")
+    enable_bundled("io_scene_gltf2")
     with _staged(views, name, options.sample_rate):
         bpy.ops.export_scene.gltf(
             filepath=str(path),
@@ -84,7 +84,7 @@ def _glb(views: Views, path: Path, name: str, options: Any) -> None:
 
 
 def _fbx(views: Views, path: Path, name: str, options: Any) -> None:
-    _enable("io_scene_fbx")
+    enable_bundled("io_scene_fbx")
     with _staged(views, name, options.sample_rate):
         bpy.ops.export_scene.fbx(
             filepath=str(path),
@@ -119,28 +119,3 @@ def scene_bytes(format_id: str, views: Views, path: Path, name: str, options: An
         except RuntimeError as error:
             raise TrackError(str(error).strip().splitlines()[-1].removeprefix("Error: ")) from None
         return draft.read_bytes()
-
-
-def open_character(path: Path) -> None:
-    """Replace the scene with a character file. Scripts in a .blend are not run."""
-    with located(path):
-        path.stat()
-        suffix = path.suffix.lower()
-        if suffix not in (".blend", ".glb", ".gltf", ".vrm", ".fbx"):
-            raise TrackError("a character is a .blend, .glb, .gltf, .vrm or .fbx file")
-        try:
-            if suffix == ".blend":
-                bpy.ops.wm.open_mainfile(filepath=str(path.resolve()), load_ui=False, use_scripts=False)
-                return
-            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-            if suffix == ".fbx":
-                _enable("io_scene_fbx")
-                bpy.ops.import_scene.fbx(filepath=str(path.resolve()))
-            else:
-                _enable("io_scene_gltf2")
-                bpy.ops.import_scene.gltf(filepath=str(path.resolve()), disable_bone_shape=True)
-        except RuntimeError as error:
-            lines = [
-                line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")
-            ]
-            raise TrackError(f"Blender cannot open it ({lines[-1].removeprefix('Error: ')})") from None

@@ -10,9 +10,9 @@ from bpy.types import FCurve
 from ...core.curve import ONE, ZERO, Curve
 from ...core.nla.keyframes import Keyframes, spliced
 from ...core.nla.stack import Span, Strip, mix
-from .fcurves import is_plain, live_curves, read_curve, read_keyframes
-from .strips import is_ours, layer_of
-from .weights import influence_of
+from ..scene.fcurves import is_plain, live_curves, read_curve, read_keyframes
+from ..scene.strips import is_ours, layer_of, timing_of
+from ..scene.weights import influence_of
 
 # Of the 1e-3 that is promised, the rest is left for float32 keys.
 TOLERANCE = 8e-4
@@ -27,13 +27,6 @@ class Entry:
     layer: str | None = None
     modelled: bool = True
     is_active_action: bool = False
-
-
-def timing_of(strip: Any) -> Strip:
-    return Strip(
-        *(strip.frame_start, strip.frame_end, strip.action_frame_start, strip.action_frame_end),
-        *(abs(strip.scale) or 1.0, strip.use_reverse, strip.blend_type, strip.extrapolation),
-    )
 
 
 def playing_tracks(host: Any, unflattened: bool = False) -> list[Any]:

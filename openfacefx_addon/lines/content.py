@@ -8,10 +8,10 @@ from bpy.types import Action
 
 from ...core.curve import ZERO, Curve, largest_gap, total
 from ...core.mapping import TURNS, Bindings, one_to_one, retarget
-from .character import Character, Target
-from .fcurves import bag_of, drop_curve, property_path, read_curve, set_curve, slot_for
+from ..scene.character import Character, Target
+from ..scene.fcurves import bag_of, drop_curve, property_path, read_curve, set_curve, slot_for
+from ..scene.records import LayerRecord
 from .plan import LayerPlan
-from .records import LayerRecord
 
 CARRIED = "channel:"
 _LONGEST_NAME = 63  # bytes, for a custom property

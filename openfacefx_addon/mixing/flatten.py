@@ -12,15 +12,15 @@ from ...core import TrackError, quaternions
 from ...core.curve import Curve, distinct
 from ...core.mapping import TURNS
 from ...core.nla.keyframes import Keyframes
-from . import tweak
-from .character import Character
-from .fcurves import bag_of, checksum, property_path, set_curve
+from ..scene import tweak
+from ..scene.character import Character
+from ..scene.fcurves import bag_of, checksum, property_path, set_curve
+from ..scene.strips import is_ours, tracks_of
+from ..scene.turns import Turner, turners
+from ..scene.weights import refresh
 from .rotations import frames_with_body, has_own_motion, is_bone, turn, turn_frames
 from .sampling import Sampler, exists, span_of
 from .stepping import each_frame, stepping
-from .strips import is_ours, tracks_of
-from .turns import Turner, turners
-from .weights import refresh
 
 # On each flattened data-block: the flat action, the action it displaced, and the settings to go back to.
 _FLAT = "openfacefx_flat"

@@ -1,0 +1,162 @@
+"""What the buttons, scripts and the command all call. Each checks first, and returns notes for the artist."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core import TrackError
+from ..core.disk import identity, write_files
+from ..core.errors import counted, listed, located
+from ..core.files import take_name
+from ..core.mapping import Choices
+from ..core.output import Output, check_library, file_name, library_files
+from .exporting.clips import render
+from .lines import adding, placement, revising
+from .lines.channel_rows import show_mapping
+from .lines.plan import plan_take
+from .lines.upkeep import settle
+from .mixing import flatten as flat
+from .scene import tweak
+from .scene.character import Character
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: str
+    warnings: Sequence[str] = ()  # something does not play, or was left out
+    notes: Sequence[str] = ()
+
+
+def check_unflattenable(character: Character) -> None:
+    if character.data.flattened and (edited := flat.edited_actions(character)):
+        raise TrackError(
+            f"{character.root.name} is flattened, and {edited[0].name} holds your edits. "
+            "Press Back to Layers first, which keeps that action"
+        )
+
+
+@contextmanager
+def changing_lines(character: Character) -> Iterator[None]:
+    """Enter once everything is checked."""
+    character.check_editable()
+    check_unflattenable(character)
+    tweak.leave(character)
+    if character.data.flattened:
+        flat.unflatten(character)
+    try:
+        yield
+    finally:
+        settle(character)
+        show_mapping(character)
+
+
+def import_takes(
+    character: Character, paths: Sequence[Path], options: Mapping[str, Any], onto: Any = None
+) -> Outcome:
+    """As new lines, end to end from the current frame, or as layers from the start of the line `onto`."""
+    plans = [plan_take(character, path, options) for path in paths]
+    start = math.floor(placement.line_range(character, onto)[0]) if onto else character.scene.frame_current
+    with located(paths[-1]):
+        placement.check_room(start, (max if onto else sum)([plan.frames for plan in plans]))  # type: ignore[operator]
+    notes = []
+    with changing_lines(character):
+        for plan in plans:
+            notes += adding.add_take(
+                character, onto or adding.new_line(character, take_name(plan.path)), plan, start
+            )
+            notes += plan.track.notes
+            start += 0 if onto else plan.frames
+    layers = counted(sum(len(plan.layers) for plan in plans), "layer")
+    channels = len({name for plan in plans for name in plan.track.names})
+    what = paths[0].name if len(paths) == 1 else counted(len(paths), "take")
+    summary = f"Imported {what} onto {character.root.name}: {layers}, {counted(channels, 'channel')}"
+    return Outcome(summary, [warning for plan in plans for warning in plan.warnings], notes)
+
+
+def reload_line(character: Character, line: Any, overwrite_edits: bool) -> Outcome:
+    plans = revising.plan_reload(character, line)
+    kept = [] if overwrite_edits else revising.edited_layers(character, line)
+    warnings = [f"Kept your edits, so did not reload: {listed(each.name for each in kept)}"] if kept else []
+    with changing_lines(character):
+        notes = revising.reload_line(character, line, plans, {each.uid for each in kept})
+    return Outcome(
+        f"Reloaded {line.name}", warnings + [text for plan in plans for text in plan.warnings], notes
+    )
+
+
+def remap(character: Character, choices: Choices) -> None:
+    apply = revising.plan_remap(character, choices)
+    with changing_lines(character):
+        apply()
+
+
+def flatten(character: Character, bone_keys: bool) -> Outcome:
+    character.check_editable()
+    if character.data.flattened:
+        if flat.edited_actions(character):
+            return Outcome(f"{character.root.name} is flattened already; your edits stay")
+        flat.unflatten(character)
+    curves = flat.flatten(character, bone_keys)
+    return Outcome(
+        f"Flattened {character.root.name} into {counted(curves, 'curve')}; the layers are kept, muted"
+    )
+
+
+def unflatten(character: Character) -> Outcome:
+    kept = flat.unflatten(character)
+    return Outcome("The layers play again", [f"Your edits are kept in the action {name}" for name in kept])
+
+
+def export_file(character: Character, line: Any, output: Output, path: Path) -> Outcome:
+    """One line, or with None the whole timeline, to the very path that was asked for."""
+    with located(path):
+        rendered = render(character, line, [(output, path)], take_name(path))
+    written = rendered.written[output.format.id]
+    _save(written.files, [])
+    return Outcome(f"Wrote {path}", [*rendered.notes, *_losses(written)], written.notes)
+
+
+def export_folder(
+    character: Character, lines: Sequence[Any], outputs: Sequence[Output], folder: Path, library: str = ""
+) -> Outcome:
+    """Each of `lines` (None is the whole timeline) in each format, under its own name. All or nothing."""
+    if library:
+        check_library(library, outputs)
+    files: dict[Path, bytes] = {}
+    entries: dict[str, dict[str, Any]] = {}
+    warnings, notes = [], []
+    for line in lines:
+        key = file_name(line.name if line else character.root.name)
+        if key.casefold() in map(str.casefold, entries):
+            raise TrackError(f"two lines would both be written as {key}; rename one")
+        with located(key):
+            rendered = render(character, line, [(each, each.path_in(folder, key)) for each in outputs], key)
+        entries[key] = {format_id: written.entry for format_id, written in rendered.written.items()}
+        warnings += rendered.notes
+        for written in rendered.written.values():
+            files |= written.files
+            warnings += _losses(written)
+            notes += written.notes
+    if library:
+        files |= library_files(folder, library, entries, outputs)
+    takes = (take.filepath for line in character.data.lines for take in line.takes)
+    _save(files, [Path(bpy.path.abspath(path)) for path in takes])
+    return Outcome(f"Wrote {counted(len(files), 'file')} to {folder}", warnings, notes)
+
+
+def _losses(written: Any) -> list[str]:
+    return [note for note in written.notes if written.left_out and note.endswith(listed(written.left_out))]
+
+
+def _save(files: Mapping[Path, bytes], sources: Sequence[Path]) -> None:
+    protected = {identity(path) for path in (*sources, Path(bpy.data.filepath))}
+    if clash := next((path for path in files if identity(path) in protected), None):
+        raise TrackError(
+            f"{clash} is a take or scene that is in use, and would be overwritten. Export elsewhere"
+        )
+    write_files(files)

@@ -1,0 +1,44 @@
+"""Each format gets the view of the performance that it asks for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...core import Track, TrackError
+from ...core.batch.jobs import Rendered
+from ...core.errors import counted, listed
+from ...core.files import take_name
+from ...core.formats.spec import Clip, Written
+from ...core.output import Output
+from ..scene.character import Character
+from ..scene.problems import line_problems
+from .bundled import scene_bytes
+from .engine_view import Views
+
+
+def render(character: Character, line: Any, targets: Sequence[tuple[Output, Path]], key: str) -> Rendered:
+    """One line, or with None the whole timeline, as the bytes of its files. `key` is as in `Clip`."""
+    views = Views(character, line)
+    problems = line_problems(character)
+    if not views.is_visible:
+        cure = problems[0] if problems else "Unmute a layer or raise its weight"
+        raise TrackError(f"nothing would move: {character.root.name} stays at rest. {cure}")
+    written = {output.format.id: _written(views, output, path, key) for output, path in targets}
+    return Rendered(written, views.unmatched, [*map(str, problems), *views.notes])
+
+
+def _written(views: Views, output: Output, path: Path, key: str) -> Written:
+    row, name = output.format, take_name(path)
+    layers = 0 if row.holds_layers else len({layer.name for line in views.lines for layer in line.layers})
+    if row.view == "scene":
+        lost = [] if row.holds_layers else views.unmatched
+        notes = [f"{row.id} leaves out {counted(len(lost), 'channel')}: {listed(lost)}"] if lost else []
+        data = scene_bytes(row.id, views, path, name, output.options)
+        return Written({path: data}, True, lost, notes + output.losses(views.header, layers))
+    if row.view == "rig":
+        track, model = views.rig_view(row.holds_layers)
+    else:
+        track, model = views.edit_view(row.holds_layers) if row.view == "edit" else views.take_view, None
+    written = output.render(Clip(track, path, name, model, key))
+    return replace(written, notes=[*written.notes, *output.losses(Track(), layers)])

@@ -1,0 +1,1 @@
+"""From a take to strips, and changes to the lines on a character."""

@@ -1,0 +1,1 @@
+"""From the strips back to curves: what the viewport shows."""
