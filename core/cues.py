@@ -77,9 +77,8 @@ def strongest(channels: Channels, fps: float, end: float, rest: str, floor: floa
     times = distinct(np.concatenate((times, *between)).clip(0, end))
     shapes = list(dict.fromkeys((rest, *channels)))
     best, winner = np.full(len(times), floor), np.zeros(len(times), np.intp)
-    just_after = times + 1e-6  # where two shapes cross on a frame, the one coming in wins
     for name, curve in channels.items():
-        weights = curve.sample(just_after)
+        weights = curve.sample(times)
         np.putmask(winner, weights > best, shapes.index(name))
         np.maximum(best, weights, out=best)
     changes = np.flatnonzero(np.diff(winner, prepend=-1))
@@ -100,7 +99,9 @@ def cue_curves(cues: Iterable[tuple[float, str]], end: float, rest: str, stepped
     starts = np.array([start for start, _ in changes])
     lengths = np.diff(starts, append=end if end > starts[-1] else np.inf)
     fades = np.minimum(np.minimum(lengths[:-1], lengths[1:]), 0 if stepped else _FADE_SECONDS) / 2
-    fade_starts, fade_ends = (starts[1:] - fades).round(6), (starts[1:] + fades).round(6)
+    # Fades cross a hair early, so that on its first frame a cue is ahead rather than tied.
+    middles = starts[1:] - (0 if stepped else TIME_SLACK)
+    fade_starts, fade_ends = (middles - fades).round(6), (middles + fades).round(6)
     last = max(end, fade_ends.max(initial=0))
     # A row for each cue: when it starts to come in, is fully in, starts to go, and is gone.
     times = np.column_stack(

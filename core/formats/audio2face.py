@@ -12,7 +12,7 @@ from ..errors import TrackError, shown
 from ..frames import assumed_fps, check_times
 from ..jsondata import as_list, as_number, as_object, as_text, collector_paused, parse_json, required
 from ..limits import MAX_SAMPLES, MAX_SECONDS, MAX_VALUE, check_count, check_fps
-from ..tables import find_header, open_table, read_columns
+from ..tables import find_header, read_columns, required_header
 from ..track import Track
 from .spec import Format, ReadOptions
 
@@ -23,7 +23,7 @@ def read_json(data: bytes, options: ReadOptions) -> Track:
     with collector_paused():
         source = as_object(parse_json(data), "an Audio2Face export")
     names = [
-        as_text(name, "a name in 'facsNames'")
+        as_text(name, "a name in 'facsNames'").strip()
         for name in as_list(required(source, "facsNames"), "'facsNames'")
     ]
     frames = as_list(required(source, "weightMat"), "'weightMat'")
@@ -68,10 +68,10 @@ def _is_header(keys: Sequence[str]) -> bool:
 
 
 def read_csv(data: bytes, options: ReadOptions) -> Track:
-    header, rows = open_table(data, _is_header, "timeCode and names that start with blendShapes.")
+    header = required_header(data, _is_header, "timeCode and names that start with blendShapes.")
     time = header.column("timecode")
     shapes = [index for index, key in enumerate(header.keys) if key.startswith(_PREFIX)]
-    lines, _, table = read_columns(header, rows, time, (time, *shapes))
+    lines, _, table = read_columns(data, header, time, (time, *shapes))
     check_times(table[:, 0], lines)
     columns, notes = arkit_columns([header.titles[index][len(_PREFIX) :] for index in shapes], table[:, 1:])
     return timed_track(table[:, 0], columns, options, notes + header.unread({time, *shapes}))

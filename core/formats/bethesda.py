@@ -10,7 +10,7 @@ from ..curve import ZERO
 from ..disk import read_bytes
 from ..errors import OptionError, TrackError, counted, listed, located
 from ..frames import frame_times, frames_until
-from ..mapping import SKYRIM, onto
+from ..mapping import SKYRIM, onto, vocabulary_of
 from ..options import option
 from ..track import Track
 from . import _lip_codec as codec
@@ -26,7 +26,7 @@ class LipOptions:
 
 @dataclass(frozen=True)
 class FuzOptions(LipOptions):
-    audio: Path | None = option(None, "The line's audio: an xWMA or WAV file, or a .fuz to take it from")
+    audio: Path | None = option(None, "The line's audio: an xWMA or WAV file, or a .fuz that holds it")  # noqa: RUF009
 
 
 def read_lip(data: bytes, options: ReadOptions) -> Track:
@@ -63,7 +63,10 @@ def read_fuz(data: bytes, options: ReadOptions) -> Track:
 def write_lip(clip: Clip, options: LipOptions) -> Written:
     if options.game != "skyrim":
         raise OptionError("Fallout 4 cannot be written: the meaning of its 43 mouth targets is unknown")
-    curves, lost = onto(clip.channels, SKYRIM[: -len(_HEAD)], clip.track.viseme_set or ())
+    declared, slots = clip.track.viseme_set or (), list(SKYRIM[: -len(_HEAD)])
+    if vocabulary_of(list(clip.channels), declared) != "skyrim":
+        slots.remove("I")  # the viseme of that name is Skyrim's Eee
+    curves, lost = onto(clip.channels, slots, declared)
     start = min([0.0, *(curve.times[0] for curve in curves.values() if len(curve))])
     first = -frames_until(-start, codec.FPS)
     times = frame_times(first, frames_until(clip.track.duration, codec.FPS), codec.FPS, len(SKYRIM))

@@ -43,6 +43,14 @@ _STANDARD: Mapping[str, tuple[Recipe, float, float]] = {
     "ParamAngleZ": ({"headRoll": -1}, -30, 30),
     "ParamBreath": ({"breath": 1}, 0, 1),
 }
+_CURVE = b"""
+    {
+      "Target": "Parameter",
+      "Id": %b,
+      "Segments": [
+        %b
+      ]
+    }"""
 _OPEN_AT_REST = ("ParamEyeLOpen", "ParamEyeROpen")
 # Characters that JSON can only write as \u escapes, which the native parser refuses.
 _UNWRITABLE = re.compile("[\0-\x07\x0b\x0e-\x1f]")
@@ -54,7 +62,7 @@ class Options:
         None, "Parameter Ids for some channels; mapping any speech channel replaces the one mouth curve"
     )
     mouth_param: str = option("ParamMouthOpenY", "Id of the parameter that opens the mouth")
-    model3: Path | None = option(
+    model3: Path | None = option(  # noqa: RUF009
         None, "A model3.json whose LipSync parameters are used in place of mouth_param"
     )
     fps: float | None = option(None, "Frame rate to state, if not the take's", within=(1, MAX_FPS))
@@ -173,9 +181,7 @@ def _curves(curves: Mapping[str, Curve]) -> bytes:
     linear = ",0,"  # the segment type, which stands before every point but the first
     points = format_rows(linear + "%s,%s", (times, values), [len(curve) for curve in curves.values()], 4)
     return b",".join(
-        f'\n    {{\n      "Target": "Parameter",\n      "Id": {_string(name)},\n      "Segments": [\n        '.encode()
-        + text[len(linear) :]
-        + b"\n      ]\n    }"
+        _CURVE % (_string(name).encode(), text[len(linear) :])
         for name, text in zip(curves, points, strict=True)
     )
 

@@ -1,7 +1,7 @@
 """The CSV that Epic's Live Link Face app records: a timecode and 61 values for each frame."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,19 +9,19 @@ import numpy as np
 from ..capture import CAPTURE_DEGREES, arkit_columns, timed_track
 from ..channels import ANGLES
 from ..curve import ZERO, Floats, Indices
-from ..errors import TrackError, counted, shown
+from ..errors import TrackError, shown
 from ..frames import check_times, frame_times, frames_until
 from ..limits import MAX_FPS
 from ..mapping import ARKIT, onto
 from ..numbers import format_rows
 from ..options import option
-from ..tables import Row, find_header, open_table, read_columns
+from ..tables import find_header, read_columns, required_header, wordy_columns
 from ..track import Track
 from .spec import Clip, Format, ReadOptions, Written
 
 _BASE = 60  # the app counts 60 timecode frames to a second, whatever the rate of the take
 _DAY = 86_400
-_TIMECODE = re.compile(r"\s*(\d\d?):([0-5]?\d):([0-5]?\d)[:;](\d{1,3}(?:[.,]\d{1,9})?)\s*")
+_TIMECODE = re.compile(r"\s*(\d\d?):([0-5]?\d):([0-5]?\d)[:;](\d{1,3}(?:\.\d{1,9})?)\s*")
 # In the app's order, since some programs take the columns by position.
 _SHAPE_COLUMNS = (
     *(f"Eye{kind}{side}" for side in ("Left", "Right")
@@ -38,6 +38,7 @@ _ANGLE_COLUMNS = {
     **{f"Head{axis}": f"head{axis}" for axis in ("Yaw", "Pitch", "Roll")},
     **{f"{side}Eye{axis}": f"eye{axis}" for side in ("Left", "Right") for axis in ("Yaw", "Pitch", "Roll")},
 }
+_KNOWN = frozenset(title.lower() for title in (*_SHAPE_COLUMNS, *_ANGLE_COLUMNS))
 
 
 @dataclass(frozen=True)
@@ -50,38 +51,32 @@ def _is_header(keys: Sequence[str]) -> bool:
 
 
 def read(data: bytes, options: ReadOptions) -> Track:
-    header, rows = open_table(data, _is_header, "Timecode and BlendShapeCount")
+    header = required_header(data, _is_header, "Timecode and BlendShapeCount")
+    own = [index for index, key in enumerate(header.keys) if key in ("timecode", "blendshapecount")]
+    remarks = wordy_columns(data, header)
     shapes = [
-        index for index, key in enumerate(header.keys) if key not in ("", "timecode", "blendshapecount")
+        index
+        for index, key in enumerate(header.keys)
+        if key in _KNOWN or (key and index not in own and index not in remarks)
     ]
     if not shapes:
         raise TrackError(f"line {header.line}: the header names no blend shapes")
-    untracked: list[int] = []
-    if "blendshapecount" in header.keys:
-        rows = _tracked(rows, header.column("blendshapecount"), untracked)
-    lines, timecodes, table = read_columns(header, rows, header.column("timecode"), shapes)
+    # A row that counts no shapes is one in which the app had lost the face. It is bridged as a dropped frame.
+    tally = header.column("blendshapecount") if "blendshapecount" in header.keys else None
+    lines, timecodes, table = read_columns(data, header, header.column("timecode"), shapes, tally)
     times, notes = _times(timecodes, lines)
-    if untracked:
-        notes.append(f"Passed over {counted(len(untracked), 'row')} in which the app had lost the face")
     columns, naming = arkit_columns([header.titles[index] for index in shapes], table)
-    return timed_track(times, columns, options, notes + naming)
-
-
-def _tracked(rows: Iterator[Row], count_column: int, untracked: list[int]) -> Iterator[Row]:
-    for line, cells in rows:
-        if cells[count_column : count_column + 1] == ["0"]:
-            untracked.append(line)
-        else:
-            yield line, cells
+    return timed_track(times, columns, options, notes + naming + header.unread({*own, *shapes}))
 
 
 def _times(timecodes: Sequence[str], lines: Indices) -> tuple[Floats, list[str]]:
     """Seconds since the earliest row."""
-    fields = np.empty((len(timecodes), 4))
+    parts: list[str] = []
     for index, timecode in enumerate(timecodes):
-        if not (match := _TIMECODE.fullmatch(timecode)):
+        if not (match := _TIMECODE.fullmatch(timecode.replace(",", "."))):
             raise TrackError(f"line {lines[index]}: the timecode {shown(timecode)} is not HH:MM:SS:FF")
-        fields[index] = int(match[1]), int(match[2]), int(match[3]), float(match[4].replace(",", "."))
+        parts += match.groups()
+    fields = np.fromiter(map(float, parts), np.float64).reshape(-1, 4)
     seconds = np.unwrap(fields[:, :3] @ (3600, 60, 1), period=_DAY)  # a take may run through midnight
     frames = fields[:, 3]
     # Face Landmark Link puts a count of frames after the point, where the app has part of a frame.

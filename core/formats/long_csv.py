@@ -1,16 +1,17 @@
 """Long CSV: one row of time, channel and value for each key."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from ..channels import VISEMES
 from ..curve import Curve
-from ..errors import TrackError
+from ..errors import TrackError, listed, shown
 from ..frames import assumed_fps, check_times
-from ..jsondata import as_text
 from ..numbers import format_rows
-from ..tables import find_header, grouped, open_table, read_columns
+from ..tables import find_header, grouped, read_columns, required_header
 from ..track import Track
 from .spec import Clip, Format, NoOptions, ReadOptions, Written
 
@@ -22,22 +23,28 @@ def _is_header(keys: Sequence[str]) -> bool:
 
 
 def read(data: bytes, options: ReadOptions) -> Track:
-    header, rows = open_table(data, _is_header, "time, channel and value, or with Timecode and shape names")
+    header = required_header(data, _is_header, "time, channel and value, or with Timecode and shape names")
     time, channel, value = map(header.column, _COLUMNS)
-    lines, cells, keys = read_columns(header, rows, channel, (time, value))
+    lines, cells, keys = read_columns(data, header, channel, (time, value))
     check_times(keys[:, 0], lines)
     name_of = {cell: _name(cell) for cell in dict.fromkeys(cells)}
-    for cell, name in name_of.items():
-        if not cell.strip():
-            raise TrackError(f"line {lines[cells.index(cell)]}: the channel has no name")
-        as_text(name, "a channel name")
+    if faulty := [cell for cell in name_of if not cell.strip() or "\0" in cell]:
+        raise TrackError(f"line {lines[cells.index(faulty[0])]}: {shown(faulty[0])} is no name for a channel")
     channels = {
         name: Curve.from_keys(keys[at]) for name, at in grouped([name_of[cell] for cell in cells]).items()
     }
     fps, notes = assumed_fps(options.fps, 60.0)
-    notes += header.unread({time, channel, value})
+    notes += header.unread({time, channel, value}) + _lookalikes(channels)
     names = None if channels.keys() <= set(VISEMES) else tuple(channels)
     return Track(fps, channels, viseme_set=names, notes=notes)
+
+
+def _lookalikes(names: Iterable[str]) -> list[str]:
+    """A note on names that are probably one channel, typed in two ways."""
+    bare = {name: unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in names}
+    counts = Counter(bare.values())
+    alike = [name for name in bare if counts[bare[name]] > 1]
+    return [f"Kept as separate channels, though they look alike: {listed(alike)}"] if alike else []
 
 
 def write(clip: Clip, options: NoOptions) -> Written:

@@ -20,7 +20,7 @@ _HEADER = "MohoSwitch1"
 class Options(CueOptions):
     fps: float | None = option(
         None,
-        "Frame rate of the scene: 24, or the take's if it is stepped Preston Blair cues",
+        "Frame rate: 24, or the take's if it is stepped Preston Blair cues",
         within=(1, MAX_FPS),
     )
     preston_blair: bool = option(True, "Name the shapes AI, E, MBP and so on, not with Rhubarb's letters")
@@ -31,7 +31,7 @@ def _is_header(line: str) -> bool:
 
 
 def read(data: bytes, options: ReadOptions) -> Track:
-    lines = enumerate(lines_of(data.decode("utf-8-sig")), 1)
+    lines = enumerate(lines_of(data), 1)
     if not any(_is_header(line) for _, line in lines):
         raise TrackError(f"not Moho switch data: no line says {_HEADER}")
     fps, notes = assumed_fps(options.fps, 24.0)

@@ -1,5 +1,6 @@
 """Papagayo projects: voices, of phrases, of words, of mouth shapes on frames counted from 0."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from ..errors import OptionError, TrackError, counted, listed, shown
@@ -35,9 +36,9 @@ class _Voice:
 class _Parser:
     """Takes the file's items in order, one to a line."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, lines: Iterable[str]) -> None:
         # Only text can be empty, so a line with nothing at all is skipped and then allowed for in `text`.
-        self._items = [(number, line) for number, line in enumerate(lines_of(text), 1) if line.strip("\r\n")]
+        self._items = [(number, line) for number, line in enumerate(lines, 1) if line.strip("\r\n")]
         self._items.reverse()
         self.line = 0
         self.fps = 1.0
@@ -105,7 +106,7 @@ class _Parser:
 
 def read(data: bytes, options: ReadOptions) -> Track:
     # Old files are Latin-1, but only in the spoken text and in names.
-    parser = _Parser(data.decode("utf-8-sig", "replace"))
+    parser = _Parser(lines_of(data, "replace"))
     try:
         sound, length, voices = parser.project()
     except TrackError as error:

@@ -77,13 +77,13 @@ def _track(
 
 def sniff_tsv(data: bytes) -> bool:
     rows = map(_TSV_ROW.fullmatch, first_lines(data))
-    return any(row and row[2].upper() in RHUBARB and "\t" in row[0] for row in rows)
+    return any(row and row[2].upper() in RHUBARB and "\t" in row[0].strip() for row in rows)
 
 
 def read_tsv(data: bytes, options: ReadOptions) -> Track:
     cues: list[tuple[float, str]] = []
     titles = []
-    for number, line in enumerate(lines_of(data.decode("utf-8-sig")), 1):
+    for number, line in enumerate(lines_of(data), 1):
         if not line.strip(' \t\r\n;,"'):
             continue
         with located(f"line {number}"):
