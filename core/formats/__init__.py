@@ -18,6 +18,7 @@ from . import (
     unity,
     unity_layers,
     vmd,
+    vrma,
 )
 from .spec import Format
 
@@ -37,6 +38,7 @@ _TABLE = (
     livelink.FORMAT,
     *audio2face.FORMATS,
     vmd.FORMAT,
+    vrma.FORMAT,
 )
 
 FORMATS = {row.id: row for row in _TABLE}

@@ -89,6 +89,13 @@ def from_zero(curve: Curve) -> Curve:
     return Curve(np.append(0.0, curve.times[later]), np.append(curve.sample(0.0), curve.values[later]))
 
 
+def lasting(curve: Curve, length: float) -> Curve:
+    """The curve with a key at `length`, for players that take a clip's length from its keys."""
+    if curve.end >= length:
+        return curve
+    return Curve(np.append(curve.times, length), np.append(curve.values, curve.values[-1]))
+
+
 def rotation_lane(times: Floats, quaternions: Floats) -> Lane:
     """(w, x, y, z) rows that slerp joins, with keys added inside wide turns."""
     rows = continuous(quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True))
