@@ -46,3 +46,20 @@ def evaluate(keys, times):
         + (values[left + 1] - values[left]) * ease
         + u * (1 - u) * ((1 - u) * leaving - u * arriving)
     )
+
+
+def documents(path):
+    """{fileID: (class name, fields)} as unityparser reads them. That package is not inside Blender."""
+    from unityparser import UnityDocument
+
+    return {
+        int(entry.anchor): (type(entry).__name__, entry.get_serialized_properties_dict())
+        for entry in UnityDocument.load_yaml(str(path)).entries
+    }
+
+
+def layout(fields):
+    """The names of all fields in order, with each list reduced to its distinct kinds of item."""
+    if isinstance(fields, dict):
+        return tuple((name, layout(value)) for name, value in fields.items())
+    return frozenset(map(layout, fields)) if isinstance(fields, list) else None

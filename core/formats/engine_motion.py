@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ..channels import ANGLES, VISEMES
+from ..channels import ANGLES, EMOTIONS, GESTURES, VISEMES
 from ..curve import ZERO, Curve, Floats, product, total
 from ..errors import OptionError, listed
 from ..events import Event
-from ..layers import layers_of
-from ..model import Model, Node, Rotation, Shape
+from ..layers import layers_of, mix_layers
+from ..model import Model, Node, Rotation
 from ..options import option
-from ..track import Channels
+from ..track import Channels, Track
 from .engine_keys import Lane, from_zero, rotation_lane
 from .spec import Clip, Member
 
@@ -23,6 +23,7 @@ _NAMINGS = {
     "vrchat": {name: f"vrc.v_{_VRCHAT_VOWELS.get(name, name.lower())}" for name in VISEMES},
     "own": {},
 }
+_SOLE_MESH = Node("", "mesh")  # stands in where there is no character
 _WEIGHT_TOLERANCE = 2e-4
 
 
@@ -62,8 +63,8 @@ class Motion:
 
     @property
     def moves(self) -> bool:
-        turning = (curve for lane in self.turns.values() for curve in lane)
-        return any(curve.moves for curves in (self.shapes.values(), turning) for curve in curves)
+        curves = (*self.shapes.values(), *(curve for lane in self.turns.values() for curve in lane))
+        return any(len(curve.times) > 1 and curve.moves for curve in curves)
 
 
 class Placement:
@@ -71,33 +72,44 @@ class Placement:
 
     def __init__(self, clip: Clip, options: EngineOptions, rig: Rig) -> None:
         self._clip, self._options, self._rig = clip, options, rig
-        channels = clip.track.names
-        if clip.model:
-            _check_paths(clip.model, options.paths or {})
-            shapes, rest, names = clip.model.shapes, clip.model.rest_values, options.names or {}
-        else:
-            mesh = Node("", "mesh")
-            names = {**_NAMINGS[options.naming], **(options.names or {})}
-            shapes = {name: [Shape(mesh, name)] for name in (*VISEMES, *channels) if name not in ANGLES}
-            rest = {shapes[name][0]: 0.0 for name in VISEMES}
-        self._names = names
         self._owners: dict[Target, Node] = {}
-        self._targets = {name: self._claim(shapes.get(name, ())) for name in channels}
+        self._names = options.names or {}
+        if model := clip.model:
+            _check_paths(model, options.paths or {})
+            self._targets = {
+                name: self._claim((shape.mesh, shape.name) for shape in model.shapes.get(name, ()))
+                for name in clip.track.names
+            }
+            rest = [(shape.mesh, shape.name, value) for shape, value in model.rest_values.items()]
+        else:
+            self._names = {**_NAMINGS[options.naming], **self._names}
+            self._targets = {
+                name: [] if name in ANGLES else self._claim([(_SOLE_MESH, name)]) for name in clip.track.names
+            }
+            rest = [
+                (_SOLE_MESH, name, 0.0) for name in _speech_names(clip.track) if name not in self._targets
+            ]
         self._rest = {
             target: Curve.constant(value) if value else ZERO
-            for shape, value in (rest.items() if options.include_all_visemes else ())
-            for target in self._claim([shape])
+            for mesh, name, value in (rest if options.include_all_visemes else ())
+            for target in self._claim([(mesh, name)])
         }
         self.left_out = [name for name, targets in self._targets.items() if not targets]
-        self.notes: list[str] = []
         self._events = clip.track.fired_events if options.events else []
         self._rotations = clip.model.rotations if clip.model else ()
-        if still := [each.node.name for each in self._rotations if each.node not in rig.turn_paths]:
-            self.notes.append(f"the clip leaves out the rotation of {listed(still)}")
+        lost = [
+            each.node.name
+            for each in self._rotations
+            if each.node not in rig.turn_paths and _leaves_rest(each)
+        ]
+        self.notes = [f"the clip leaves out the rotation of {listed(lost)}"] if lost else []
 
     def mix(self) -> Motion:
         """Everything in one clip."""
-        shapes = {**self._rest, **self._placed(self._clip.channels)}
+        track = self._clip.track
+        layers = [replace(layer, channels=self._playable(layer.channels)) for layer in track.layers]
+        shapes = self._placed(mix_layers(layers) if layers else track.channels)
+        shapes |= {target: curve for target, curve in self._rest.items() if target not in shapes}
         turns = self._turns(self._rotations)
         return Motion(self._length(shapes.values(), turns.values()), shapes, turns, self._events)
 
@@ -109,7 +121,7 @@ class Placement:
             self._placed(
                 {
                     name: product(layer.weight, curve, _WEIGHT_TOLERANCE / sharing[name])
-                    for name, curve in layer.channels.items()
+                    for name, curve in self._playable(layer.channels).items()
                 }
             )
             for layer in layers
@@ -130,20 +142,23 @@ class Placement:
             for each in group
         )
         zeros = {target: ZERO for group in shapes for target in group}
-        parts = [(name, Motion(length, *part)) for name, *part in zip(names, shapes, turns, strict=True)]
+        parts = [(name, Motion(length, shapes[at], turns[at])) for at, name in enumerate(names)]
         return Motion(length, self._rest | zeros, at_rest, self._events), parts
 
-    def _claim(self, shapes: Iterable[Shape]) -> list[Target]:
+    def _claim(self, shapes: Iterable[tuple[Node, str]]) -> list[Target]:
         """Where the shapes are. If several meshes are given one path, the first keeps a name they share."""
         rig, targets = self._rig, []
-        for shape in shapes:
-            own_path = rig.sole_path is None or shape.mesh.name in (self._options.paths or ())
-            path = rig.mesh_paths.get(shape.mesh) if own_path else rig.sole_path
+        for mesh, name in shapes:
+            own_path = rig.sole_path is None or mesh.name in (self._options.paths or ())
+            path = rig.mesh_paths.get(mesh) if own_path else rig.sole_path
             if path is not None:
-                target = (path, rig.shape_name(self._names.get(shape.name, shape.name)))
-                if self._owners.setdefault(target, shape.mesh) is shape.mesh and target not in targets:
+                target = (path, rig.shape_name(self._names.get(name, name)))
+                if self._owners.setdefault(target, mesh) is mesh and target not in targets:
                     targets.append(target)
         return targets
+
+    def _playable(self, channels: Channels) -> Channels:
+        return {name: curve for name, curve in channels.items() if self._targets[name]}
 
     def _placed(self, channels: Channels) -> dict[Target, Curve]:
         terms: dict[Target, list[Curve]] = {}
@@ -161,8 +176,22 @@ class Placement:
         }
 
     def _length(self, curves: Iterable[Curve], lanes: Iterable[Lane]) -> float:
-        ends = [curve.end for curve in curves] + [lane[0].end for lane in lanes]
-        return max([self._clip.track.duration, *ends, *(event.t for event in self._events[-1:])])
+        takes = (curve for channels in self._clip.track.playing for curve in channels.values())
+        every = {*takes, *curves, *(lane[0] for lane in lanes)}
+        ends = [curve.times[-1] for curve in every if len(curve.times)]
+        return float(max([0.0, *ends, *(event.t for event in self._events[-1:])]))
+
+
+def _leaves_rest(rotation: Rotation) -> bool:
+    return bool((abs(rotation.quaternions @ rotation.rest) < 1 - 1e-6).any())
+
+
+def _speech_names(track: Track) -> Sequence[str]:
+    """Not the visemes for an ARKit take, as Godot reports an error for each shape that a mesh lacks."""
+    declared = track.viseme_set or VISEMES
+    if not set(declared).isdisjoint(VISEMES):
+        return VISEMES
+    return [name for name in declared if name not in (*EMOTIONS, *GESTURES)]
 
 
 def _check_paths(model: Model, paths: Mapping[str, str]) -> None:

@@ -6,7 +6,6 @@ key is written a few microseconds late, and where that is not enough, the track 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,23 +21,18 @@ _NEARLY_LINEAR = 1.00001
 _LATEST_STEP = 60.0  # seconds; from here on a step in plain keys comes noticeably early
 
 
-@dataclass(frozen=True)
-class Encoded:
-    texts: Sequence[bytes | None]  # each lane's numbers, or None if it is to be compressed
-    error: float  # the most by which the plain ones play off
-
-
-def encoded(lanes: Sequence[Lane], tolerance: float, may_pack: bool) -> Encoded:
-    """Lanes of one kind: all weights, or all rotations."""
+def encoded(lanes: Sequence[Lane], tolerance: float, may_pack: bool) -> tuple[list[bytes | None], float]:
+    """For lanes that are all weights or all rotations: each one's numbers, or None if it is to be
+    compressed; and the most by which the plain ones play off."""
     if not lanes:
-        return Encoded([], 0.0)
+        return [], 0.0
     keys = parted(lanes, 2.5 * EARLY)
     delays, errors = _delays(keys, tolerance)
     packed = [
         may_pack and error > tolerance and can_pack(lane) for lane, error in zip(lanes, errors, strict=True)
     ]
     if all(packed):
-        return Encoded([None] * len(lanes), 0.0)
+        return [None] * len(lanes), 0.0
     columns = [keys.times + delays, *(keys.columns if len(keys.columns) == 1 else unit_length(keys.columns))]
     transition = str(_NEARLY_LINEAR)
     if keys.holds is not None:
@@ -49,10 +43,8 @@ def encoded(lanes: Sequence[Lane], tolerance: float, may_pack: bool) -> Encoded:
         plain = ~np.repeat(packed, keys.counts)
         columns = [column[plain] for column in columns]
     texts = format_rows(f"%s, {transition}, " + "%s, " * len(keys.columns), columns, counts)
-    return Encoded(
-        [text[:-2] or None for text in texts],
-        max(error for error, skip in zip(errors, packed, strict=True) if not skip),
-    )
+    left = max(error for error, skip in zip(errors, packed, strict=True) if not skip)
+    return [text[:-2] or None for text in texts], left
 
 
 def _delays(keys: Keys, tolerance: float) -> tuple[Floats, list[float]]:

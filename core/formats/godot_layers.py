@@ -20,6 +20,7 @@ _SCRIPT = """extends Node
 signal face_event(event_name: String, payload: Dictionary)
 
 
+# Run on its own, the scene animates its own children.
 func _enter_tree() -> void:
 	if get_parent() is not Node3D:
 		$AnimationTree.root_node = ^".."
@@ -30,7 +31,7 @@ func play(line := "") -> void:
 	var tree: AnimationTree = $AnimationTree
 	var prefix := line + "/" if line else ""
 	if not tree.has_animation(prefix + "base"):
-		push_error("There is no line named '%%s'." %% line)
+		push_error("There is no line named '%s'." % line)
 		return
 	var parts := tree.tree_root as AnimationNodeBlendTree
 	for layer: String in get_meta("layers") + ["base"]:
@@ -41,11 +42,11 @@ func play(line := "") -> void:
 
 ## 0 mutes a layer, and 1 plays it as it was exported.
 func set_weight(layer: String, weight: float) -> void:
-	assert(layer in get_meta("layers"), "There is no layer named '%%s'." %% layer)
-	$AnimationTree.set("parameters/%%s/add_amount" %% layer, weight)
+	assert(layer in get_meta("layers"), "There is no layer named '%s'." % layer)
+	$AnimationTree.set("parameters/%s/add_amount" % layer, weight)
 
 
-func %s(event_name: String, payload: Dictionary) -> void:
+func on_face_event(event_name: String, payload: Dictionary) -> void:
 	face_event.emit(event_name, payload)
 """
 
@@ -59,7 +60,7 @@ def write(clip: Clip, options: GodotOptions) -> Written:
     names = animation_names((node_name(name) for name, _ in layers), _OWN_NODES)
     sharing = Counter(target for _, layer in layers for target in (*layer.shapes, *layer.turns))
     tolerance = TOLERANCE / max(sharing.values(), default=1)
-    # The tree measures each layer's turn from the rotation in RESET, so the base needs none.
+    # The tree measures each layer's turn from a bone's rest pose, or from an object's rotation in RESET.
     reset = animations.properties(Motion(0.0, turns=base.turns))
     bodies = {"RESET": reset, _BASE: animations.properties(Motion(base.length, base.shapes, {}, base.events))}
     for name, (_, layer) in zip(names, layers, strict=True):
@@ -69,7 +70,7 @@ def write(clip: Clip, options: GodotOptions) -> Written:
         library += (b'\n[sub_resource type="Animation" id="clip%d"]\n' % index, *body)
     listing = table((name, f'SubResource("clip{index}")') for index, name in enumerate(bodies))
     library.append(f"\n[resource]\n_data = {listing}\n".encode())
-    files = {clip.path: b"".join(library), scene: _scene(scene, {"": clip.path}, names, options)}
+    files = {clip.path: b"".join(library), scene: _scene(scene, {"": clip.path}, names)}
     rest = {path: [round(float(part.values[0]), 6) for part in lane] for path, lane in base.turns.items()}
     moves = any(layer.moves for _, layer in layers)
     entry = {"layers": names, "rest": rest}
@@ -81,22 +82,18 @@ def gather(path: Path, members: Sequence[Member], options: GodotOptions) -> dict
     names = animation_names(member.name for member in members)
     libraries = {name: member.path for name, member in zip(names, members, strict=True)}
     rest = {path: rotation for member in members for path, rotation in member.entry["rest"].items()}
-    return {scene: _scene(scene, libraries, layer_order(members), options, rest)}
+    return {scene: _scene(scene, libraries, layer_order(members), rest)}
 
 
 def _scene(
     path: Path,
     libraries: Mapping[str, Path],
     layers: Sequence[str],
-    options: GodotOptions,
     rest: Mapping[str, Sequence[float]] | None = None,
 ) -> bytes:
     """With `rest`, a scene of many lines, which is still until one is played."""
-    method = options.event_method
-    own_method = method.isidentifier() and method not in ("play", "set_weight")
-    script = quoted(_SCRIPT % (method if own_method else "on_face_event"))
     text = f"[gd_scene format=3]\n\n{references('AnimationLibrary', libraries.values(), path)}"
-    text += f'\n[sub_resource type="GDScript" id="script"]\nscript/source = {script}\n'
+    text += f'\n[sub_resource type="GDScript" id="script"]\nscript/source = {quoted(_SCRIPT)}\n'
     rows = [(name, f'ExtResource("{index}")') for index, name in enumerate(libraries)]
     if rest is not None:
         text += _reset_library(rest)

@@ -65,7 +65,9 @@ class ImportedPaths:
         if bone.parent in self._skeletons:
             skeleton = self._skeletons[bone] = self._skeletons[bone.parent]
             self.turns[bone] = f"{skeleton}:{self._names[bone]}"
-            if attachment := self._hinted(bone, node_name(self._names[bone]), skeleton + "/")[0]:
+            if any(child.kind != "bone" for child in self._children.get(bone, ())) and (
+                attachment := self._hinted(bone, node_name(self._names[bone]), skeleton + "/")[0]
+            ):
                 self._places[bone] = attachment + "/"
 
     def _add_object(self, node: Node) -> None:

@@ -1,8 +1,10 @@
 """Godot's text resources: values, references and whole animations."""
 
 import heapq
+import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +12,15 @@ from ..events import Event
 from ..options import option
 from . import godot_paths
 from .engine_axes import in_gltf_axes
+from .engine_keys import Lane
 from .engine_motion import EngineOptions, Motion, Placement, Rig, distinct_names
 from .godot_curves import EARLY, TOLERANCE, encoded
 from .godot_packed import compression
 from .spec import Clip
 
-_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+# Godot reads JSON's strings, lists and dictionaries as its own, if what is not ASCII stays raw.
+quoted = json.encoder.encode_basestring
+_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _NOT_IN_ANIMATIONS = str.maketrans(dict.fromkeys(["/", ":", ",", "[", *map(chr, range(32))], "_"))
 
 
@@ -54,20 +59,23 @@ class Animations:
         """The body of one Animation resource, in pieces."""
         loop = self._options.loop
         tracks: list[tuple[str, str, bytes]] = []
-        packed = []
+        packed: list[Lane] = []
         kinds = {
             "blend_shape": {f"{path}:{name}": (curve,) for (path, name), curve in motion.shapes.items()},
             "rotation_3d": motion.turns,
         }
         for kind, lanes in kinds.items():
-            result = encoded(list(lanes.values()), tolerance, not self._options.editable_keys)
-            self._error = max(self._error, result.error)
-            for (path, lane), text in zip(lanes.items(), result.texts, strict=True):
+            distinct = list(dict.fromkeys(lanes.values()))
+            texts, error = encoded(distinct, tolerance, not self._options.editable_keys)
+            self._error = max(self._error, error)
+            contents = {}
+            for lane, text in zip(distinct, texts, strict=True):
                 if text is None:
-                    tracks.append((kind, path, b"compressed_track = %d" % len(packed)))
+                    contents[lane] = b"compressed_track = %d" % len(packed)
                     packed.append(lane)
                 else:
-                    tracks.append((kind, path, b"keys = PackedFloat32Array(%s)" % text))
+                    contents[lane] = b"keys = PackedFloat32Array(%s)" % text
+            tracks += [(kind, path, contents[lane]) for path, lane in lanes.items()]
         tracks += self._event_tracks(motion.events)
         pieces = [b"length = %a\n" % max(round(motion.length, 6), 0.001), b"loop_mode = 1\n" * loop]
         if packed:
@@ -82,20 +90,22 @@ class Animations:
         return pieces
 
     def _event_tracks(self, events: Sequence[Event]) -> list[tuple[str, str, bytes]]:
-        node, method = self._options.event_node, quoted(self._options.event_method)
-        # A direct call is an engine error on a node without the method; propagate_call passes such nodes by.
-        call = '{"args": [&%s, [%s]], "method": &"propagate_call"}'
+        node, method = self._options.event_node, self._options.event_method
         tracks = []
         for lane in _apart(events):
-            arguments = [f"{quoted(event.name)}, {value(_payload(event))}" for event in lane]
+            arguments = [(e.name, {"duration": e.dur, **e.payload} if e.dur > 0 else e.payload) for e in lane]
+            # A direct call is an engine error on a node without the method; propagate_call passes it by.
             calls = [
-                call % (method, each) if node is None else f'{{"args": [{each}], "method": &{method}}}'
+                {"args": (method, each), "method": "propagate_call"}
+                if node is None
+                else {"args": each, "method": method}
                 for each in arguments
             ]
+            times = ", ".join([f"{event.t:.6f}" if event.t > 0 else "0" for event in lane])
             keys = (
-                f'keys = {{\n"times": PackedFloat32Array({", ".join(f"{max(e.t, 0):.6f}" for e in lane)}),\n'
+                f'keys = {{\n"times": PackedFloat32Array({times}),\n'
                 f'"transitions": PackedFloat32Array({", ".join("1" * len(lane))}),\n'
-                '"values": [\n' + ",\n".join(calls) + "\n]\n}"
+                f'"values": {_calls_text(calls)}\n}}'
             )
             tracks.append(("method", godot_paths.typed_path(node or "."), keys.encode()))
         if tracks and node is None:
@@ -104,8 +114,12 @@ class Animations:
         return tracks
 
 
-def _payload(event: Event) -> Mapping[str, object]:
-    return {"duration": event.dur, **event.payload} if event.dur > 0 else event.payload
+def _calls_text(calls: object) -> str:
+    """A call on each line. A whole number that 64 bits cannot hold becomes a float."""
+    text = _json(calls)
+    if re.search(r"\d\d{18}", text):
+        text = _json(json.loads(text, parse_int=lambda n: int(n) if abs(int(n)) < 2**63 else float(n)))
+    return text.replace('}, {"args": ', '},\n{"args": ')
 
 
 def _apart(events: Iterable[Event]) -> list[list[Event]]:
@@ -114,7 +128,7 @@ def _apart(events: Iterable[Event]) -> list[list[Event]]:
     free: list[int] = []
     busy: list[tuple[float, int]] = []
     for event in events:
-        time = max(event.t, 0)
+        time = event.t if event.t > 0 else 0.0
         while busy and busy[0][0] < time:
             heapq.heappush(free, heapq.heappop(busy)[1])
         if not free:
@@ -122,30 +136,8 @@ def _apart(events: Iterable[Event]) -> list[list[Event]]:
             lanes.append([])
         index = heapq.heappop(free)
         lanes[index].append(event)
-        heapq.heappush(busy, (time + 3 * EARLY * max(time, 1), index))
+        heapq.heappush(busy, (time + 3 * EARLY * (time + 1), index))
     return lanes
-
-
-def quoted(text: str) -> str:
-    plain = text.isprintable() and '"' not in text and "\\" not in text
-    return f'"{text if plain else text.translate(_ESCAPES)}"'
-
-
-def value(data: object) -> str:
-    """JSON data as a Godot value."""
-    if isinstance(data, str):
-        return quoted(data)
-    if isinstance(data, float):
-        return str(data)
-    if isinstance(data, bool) or data is None:
-        return {True: "true", False: "false", None: "null"}[data]
-    if isinstance(data, int):
-        return str(data) if abs(data) < 2**63 else f"{data}.0"
-    if isinstance(data, list | tuple):
-        return "[" + ", ".join([value(item) for item in data]) + "]"
-    if isinstance(data, Mapping):
-        return "{" + ", ".join([f"{value(key)}: {value(item)}" for key, item in data.items()]) + "}"
-    return str(data)
 
 
 def animation_names(names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]:

@@ -42,9 +42,13 @@ def clip_reference(guid: str | None) -> str:
 
 
 def seed_of(clip: Clip) -> str:
-    """What a line's new GUIDs come from. The character is part of it, as two may each have a `hello`."""
+    """What a line's new GUIDs come from: its place in the Unity project, or else in the export.
+
+    The character is part of it, as two may each have a `hello`.
+    """
+    _, in_project, place = clip.path.absolute().as_posix().rpartition("/Assets/")
     names = sorted(node.name for node in clip.model.nodes if node.kind != "bone") if clip.model else []
-    return _digest(clip.key or clip.name, *names)
+    return _digest(place if in_project else clip.key or clip.name, *names)
 
 
 def _digest(*parts: str) -> str:

@@ -3,15 +3,14 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
+from operator import itemgetter
 from zlib import crc32
 
-import numpy as np
-
-from ..curve import Curve
 from ..events import Event
 from ..limits import MAX_FPS
 from ..options import option
+from .engine_keys import lasting
 from .engine_motion import EngineOptions, Motion, Placement, Rig
 from .spec import Clip
 from .unity_assets import CLIP, HEADER, clip_reference, object_start, scalar
@@ -52,26 +51,26 @@ def placed(clip: Clip, options: UnityOptions) -> Placement:
         sole_path, paths, paths if options.rotation_curves else {}, partial(in_unity_axes, options.importer)
     )
     placement = Placement(clip, options, rig)
-    if clip.model and clip.model.rotations:
-        advice = "is" if options.rotation_curves else "needs the option rotation_curves, and is"
-        placement.notes.append(f"head and eye rotation {advice} unverified in Unity")
+    if options.rotation_curves and clip.model and clip.model.rotations:
+        placement.notes.append("head and eye rotation is unverified in Unity")
+    elif placement.notes:
+        placement.notes[0] += "; the option rotation_curves writes it, but is unverified in Unity"
     return placement
 
 
 def clip_text(name: str, motion: Motion, options: UnityOptions, reference_pose: str | None = None) -> bytes:
     """With `reference_pose`, an additive layer measures the clip from the clip of that GUID."""
-    events = _moments(motion.events, options.event_func_map or {})
     motion = _lasting(motion)
     scale = options.weight_scale or (100 if options.importer == "fbx" else 1)
     shapes = _float_curves(
-        float_keys([(curve,) for curve in motion.shapes.values()], scale),
+        float_keys(list(motion.shapes.values()), scale),
         [(path, f"blendShape.{shape}", _RENDERER) for path, shape in motion.shapes],
     )
-    turns = []
+    turns: list[bytes] = []
     for path, keys in zip(motion.turns, rotation_keys(list(motion.turns.values())), strict=True):
         turns += (_CURVE_START, keys, f"{_CURVE_END}    path: {scalar(path)}\n".encode())
     turn_parts = _float_curves(
-        float_keys([(part,) for lane in motion.turns.values() for part in lane], 1),
+        float_keys([part for lane in motion.turns.values() for part in lane], 1),
         [(path, f"m_LocalRotation.{axis}", _TRANSFORM) for path in motion.turns for axis in "xyzw"],
     )
     bindings = [_binding(path, 2, _TRANSFORM, 0) for path in motion.turns]
@@ -92,18 +91,18 @@ def clip_text(name: str, motion: Motion, options: UnityOptions, reference_pose: 
             *_listing(b"  m_EditorCurves", shapes + turn_parts),
             b"  m_EulerEditorCurves: []\n  m_HasGenericRootTransform: %d\n" % ("" in motion.turns),
             b"  m_HasMotionFloatCurves: 0\n",
-            *_listing(b"  m_Events", [_event(*each, options.event_message_options) for each in events]),
+            *_listing(b"  m_Events", _events(motion.events, options)),
         ]
     )
 
 
 def _lasting(motion: Motion) -> Motion:
-    """The editor takes a clip's length from its keys, so one curve must reach the end."""
+    """With one curve that reaches the end."""
     length = full_length(motion)
     shapes = dict(motion.shapes)
-    if shapes and max(curve.end for curve in shapes.values()) < length:
+    if shapes and max(curve.times[-1] for curve in set(shapes.values())) < length:
         target, curve = next(iter(shapes.items()))
-        shapes[target] = Curve(np.append(curve.times, length), np.append(curve.values, curve.values[-1]))
+        shapes[target] = lasting(curve, length)
     return replace(motion, length=length, shapes=shapes)
 
 
@@ -113,10 +112,18 @@ def _listing(key: bytes, items: Sequence[bytes]) -> list[bytes]:
 
 def _float_curves(key_texts: Iterable[bytes], targets: Iterable[tuple[str, str, int]]) -> list[bytes]:
     pieces: list[bytes] = []
-    for keys, (path, attribute, class_id) in zip(key_texts, targets, strict=True):
-        end = f"    attribute: {scalar(attribute)}\n    path: {scalar(path)}\n    classID: {class_id}\n"
-        pieces += (_CURVE_START, keys, f"{_CURVE_END}{end}    script: {{fileID: 0}}\n".encode())
+    for keys, target in zip(key_texts, targets, strict=True):
+        pieces += (_CURVE_START, keys, _float_curve_end(*target))
     return pieces
+
+
+@lru_cache(maxsize=4096)  # every line of a character has the same targets
+def _float_curve_end(path: str, attribute: str, class_id: int) -> bytes:
+    return f"""{_CURVE_END}    attribute: {scalar(attribute)}
+    path: {scalar(path)}
+    classID: {class_id}
+    script: {{fileID: 0}}
+""".encode()
 
 
 def _binding(path: str, attribute: int, class_id: int, custom_type: int) -> bytes:
@@ -136,7 +143,7 @@ def _settings(length: float, loop: bool, reference_pose: str | None) -> bytes:
     m_AdditiveReferencePoseClip: {clip_reference(reference_pose)}
     m_AdditiveReferencePoseTime: 0
     m_StartTime: 0
-    m_StopTime: {_seconds(length)}
+    m_StopTime: {_seconds(length).decode()}
     m_OrientationOffsetY: 0
     m_Level: 0
     m_CycleOffset: 0
@@ -154,29 +161,36 @@ def _settings(length: float, loop: bool, reference_pose: str | None) -> bytes:
 """.encode()
 
 
-def _seconds(time: float) -> str:
-    return f"{time:.6f}".rstrip("0").rstrip(".")
+def _seconds(time: float) -> bytes:
+    """From 0, and without an exponent."""
+    return b"%.9g" % time if time >= 1e-4 else b"0"
 
 
 def full_length(motion: Motion) -> float:
     """With the ends of ranged events."""
-    return max([motion.length, *(event.t + event.dur for event in motion.events)])
+    return max([motion.length, *(event.t + event.dur for event in motion.events if event.dur)])
 
 
-def _moments(events: Iterable[Event], methods: Mapping[str, str]) -> list[tuple[float, str, str]]:
-    """Each call's time, method and string, in time order. A ranged event makes two."""
-    moments = []
+def _events(events: Iterable[Event], options: UnityOptions) -> list[bytes]:
+    """The calls in time order. A ranged event makes two."""
+    methods = options.event_func_map or {}
+    payloads: dict[str, str] = {}  # most recur, and repr is much faster than JSON
+    calls = []
     for event in events:
-        method = scalar(methods[event.type]) if event.type in methods else "OnFaceEvent"
-        payload = f"|{_compact_json(event.payload)}" if event.payload else ""
-        ends = ((0.0, "_Begin"), (event.dur, "_End")) if event.dur > 0 else ((0.0, ""),)
-        moments += [(max(event.t + delay, 0.0), method, event.name + end + payload) for delay, end in ends]
-    return sorted(moments, key=lambda moment: moment[0])
+        if (key := repr(event.payload)) not in payloads:
+            payloads[key] = f"|{_compact_json(event.payload)}" if event.payload else ""
+        method = methods.get(event.type, "OnFaceEvent")
+        for delay, end in ((0.0, "_Begin"), (event.dur, "_End")) if event.dur > 0 else ((0.0, ""),):
+            call = _call(method, event.name + end + payloads[key], options.event_message_options)
+            calls.append((event.t + delay, call))
+    calls.sort(key=itemgetter(0))
+    return [b"  - time: " + _seconds(time) + call for time, call in calls]
 
 
-def _event(time: float, method: str, data: str, message_options: int) -> bytes:
-    return f"""  - time: {_seconds(time)}
-    functionName: {method}
+@lru_cache(maxsize=1024)
+def _call(method: str, data: str, message_options: int) -> bytes:
+    return f"""
+    functionName: {scalar(method)}
     data: {scalar(data)}
     objectReferenceParameter: {{fileID: 0}}
     floatParameter: 0

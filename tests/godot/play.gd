@@ -34,6 +34,7 @@ func run() -> void:
 	var tracks := tracks_of(mixer, line)
 	if not job.model:
 		add_stand_ins(character, tracks)
+		copy_rest_pose(character, mixer)
 	character.add_child(face)
 	root.add_child(character)
 	for path in tracks:
@@ -110,6 +111,17 @@ func add_stand_ins(character: Node, tracks: Dictionary) -> void:
 			targets.append(arrays)
 		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, targets)
 		face.mesh = mesh
+
+
+# An imported skeleton has a rest pose, from which a tree measures turns.
+func copy_rest_pose(character: Node, mixer: AnimationMixer) -> void:
+	var reset := mixer.get_animation("RESET") if mixer.has_animation("RESET") else Animation.new()
+	for index in reset.get_track_count():
+		var path := reset.track_get_path(index)
+		var skeleton := character.get_node(NodePath(path.get_concatenated_names())) as Skeleton3D
+		if skeleton:
+			var rest := Transform3D(Basis(reset.track_get_key_value(index, 0)), Vector3.ZERO)
+			skeleton.set_bone_rest(skeleton.find_bone(path.get_concatenated_subnames()), rest)
 
 
 func node_at(node: Node, path: NodePath, make: Callable) -> Node:
