@@ -18,7 +18,7 @@ _KEYS = ("format", "version", "mirror", "channels")
 
 @dataclass(frozen=True)
 class Choices:
-    """`overrides` replace a channel's automatic bindings with (target, gain) pairs; `mirror` swaps the rest."""
+    """`overrides` give a channel its own (target, gain) pairs; `mirror` swaps the sides of the rest."""
 
     overrides: Mapping[str, Sequence[tuple[str, float]]] = field(default_factory=dict)
     mirror: bool = False

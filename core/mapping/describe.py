@@ -4,23 +4,16 @@ from collections.abc import Sequence
 
 from .bindings import TURNS, Bindings, Rig
 from .face import face_of
-from .meanings import movement_of, pose_readings, poses_of, visemes_of
+from .meanings import movement_of, pose_readings, poses_of, region_of_kind, visemes_of
 from .movements import GAZE, MOVEMENT_VISEMES
 from .names import plain
 from .vocabularies import SKYRIM, TAKE_NAMES, VRM1
-
-_REGIONS = {
-    "mouth": ("mouth", "jaw", "tongue", "cheekPuff"),
-    "eyes": ("eye", "look", "wink", "cheekSquint"),
-    "brows": ("brow",),
-    "head": ("head",),
-}
 
 
 def vocabulary_of(channels: Sequence[str], declared: Sequence[str] = ()) -> str | None:
     """The vocabulary of the take's mouth, as a key of TAKE_NAMES."""
     poses = poses_of(channels, take=True, declared=set(declared))
-    speaking = [name for name, pose in poses.items() if visemes_of(*pose[:2])[0][0] != "sil"]
+    speaking = [name for name, pose in poses.items() if pose.viseme != "sil"]
     speech = [name for name in channels if name not in poses and _kind(name) in MOVEMENT_VISEMES]
     if len(speech) > len(speaking):
         return "arkit"
@@ -35,13 +28,14 @@ def needs_no_target(channel: str, bindings: Bindings) -> bool:
     """Whether an unbound channel loses nothing: a mouth at rest, or gaze that plays in its other form."""
     if bindings.get(channel):
         return False
-    playing = [name for name, bound in bindings.items() if bound]
+    playing = (name for name, bound in bindings.items() if bound)
     if axis := _gaze_axis(channel):
         return any(_gaze_axis(name) == axis and (name in TURNS) != (channel in TURNS) for name in playing)
-    poses = poses_of([*bindings, channel], take=True)
+    shows = {visemes_of(family, slot)[0][0] for _, family, slot in pose_readings(channel)}
+    poses = poses_of([*bindings, channel], take=True) if shows & {"sil", "PP"} else {}
     if channel not in poses:
         return plain(channel) == "neutral"
-    viseme = visemes_of(*poses[channel][:2])[0][0]
+    viseme = poses[channel].viseme
     # A mouth that the other poses open is shut on P, B and M by their absence.
     return viseme == "sil" or (viseme == "PP" and any(name in poses for name in playing))
 
@@ -56,8 +50,7 @@ def region_of(channel: str) -> str:
     kind = channel if channel in TURNS else _kind(channel)
     if not kind and _is_pose(channel):
         return "mouth"
-    kind = kind or plain(channel)
-    return next((region for region, starts in _REGIONS.items() if kind.startswith(starts)), "other")
+    return region_of_kind(kind or plain(channel))
 
 
 def rig_warnings(rig: Rig) -> list[str]:

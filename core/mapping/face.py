@@ -46,12 +46,13 @@ class Face:
                 self._prefix_counts[movement.prefix] += 1
             elif not is_pose:
                 self._by_plain_name[plain(name)].append(name)
-        self.needs_bones = any(family in self._slots for family in CHARACTER_CREATOR) or any(
+        self.needs_bones = any(pose.slot in CHARACTER_CREATOR for pose in self.poses.values()) or any(
             mesh.startswith(("CC_Base_", "CC_Game_")) for mesh, _ in meshes
         )
         self.movement = cache(self._movement)
         self.viseme = cache(self._viseme)
         self.mouth_sets = cache(self._mouth_sets)
+        self.speaks_in_movements = 2 * len(self._movements.keys() & MOVEMENT_VISEMES) >= len(MOVEMENT_VISEMES)
 
     def reach(self, names: Iterable[str]) -> set[str]:
         return {mesh for name in names for mesh in self.meshes[name]}
@@ -79,10 +80,10 @@ class Face:
             group = groups[found.rank, found.prefix, bool(found.side), bool(found.half)]
             group.setdefault((found.side, found.half), []).append(name)
 
-        def preference(key: tuple[int, str, bool, bool]) -> tuple[bool, bool, int, int, bool, bool]:
+        def preference(key: tuple[int, str, bool, bool]) -> tuple[bool, bool, bool, int, int, bool]:
             rank, prefix, sided, halved = key
             lopsided = sided and len({own for own, _ in groups[key]}) < 2
-            return lopsided, bool(side) and not sided, rank, -self._prefix_counts[prefix], sided, halved
+            return lopsided, bool(side) and not sided, halved, rank, -self._prefix_counts[prefix], sided
 
         options = []
         for key in sorted(groups, key=preference):
@@ -94,7 +95,7 @@ class Face:
     def _slot(self, family: str, slot: str) -> Gains:
         return self._once_per_mesh({name: 1.0} for name in self._slots[family].get(slot, ()))
 
-    def _own_viseme(self, family: str, viseme: str) -> Gains:
+    def own_viseme(self, family: str, viseme: str) -> Gains:
         for recipe in recipes(FAMILIES[family].plays.split()[VISEMES.index(viseme)]):
             if gains := mixed((self._slot(family, slot), gain) for slot, gain in recipe):
                 return gains
@@ -107,10 +108,10 @@ class Face:
                 tongue = dict(movements_of(viseme)).get("tongueOut")
                 parts += [(self.movement("jawOpen"), tongue * TONGUE_AS_JAW)] if tongue else []
             return mixed(parts)
-        if gains := self._own_viseme(family, viseme):
+        if gains := self.own_viseme(family, viseme):
             return gains
         for recipe in recipes(NEAREST_VISEME.get(viseme, "")):
-            parts = [(self._own_viseme(family, other), gain) for other, gain in recipe]
+            parts = [(self.own_viseme(family, other), gain) for other, gain in recipe]
             if all(part for part, _ in parts):
                 return mixed(parts)
         return {}
@@ -139,16 +140,25 @@ class Face:
             shapes[MOVEMENTS] = [name for gains in speech for name in gains]
             fidelity[MOVEMENTS] = MOVEMENT_FIDELITY * len(speech) / len(MOVEMENT_VISEMES)
 
-        def merit(family: str) -> tuple[bool, bool, int, float]:
-            opens = bool(self.viseme(family, "aa") if family != MOVEMENTS else self.movement("jawOpen"))
-            return opens, family == first, len(self.reach(shapes[family])), fidelity[family]
+        opening = {
+            family: self.movement("jawOpen") if family == MOVEMENTS else self.own_viseme(family, "aa")
+            for family in shapes
+        }
 
+        def merit(family: str) -> tuple[bool, bool, int, float]:
+            # A name drives every mesh that has it, so teeth that share only one set force it on the head.
+            shared = max((len(self.meshes[name]) for name in opening[family]), default=0)
+            return shared > 0, family == first, shared, fidelity[family]
+
+        can_open = self.reach(name for gains in opening.values() for name in gains)
         sets = []
         moved: set[str] = set()
         for family in sorted(shapes, key=merit, reverse=True):
             if free := self.clear_of(dict.fromkeys(shapes[family], 1.0), moved):
                 sets.append((family, moved))
-                moved = moved | self.reach(free)
+                # A mesh that this set cannot open waits for the one that can.
+                waiting = can_open - self.reach(self.clear_of(opening[family], moved))
+                moved = moved | (self.reach(free) - waiting)
         return sets
 
 

@@ -1,10 +1,11 @@
 """Bind each channel of a take to shapes and bones of a rig."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 from ..channels import EMOTIONS, GESTURES
-from .bindings import TURNS, Binding, Rig
+from .bindings import TURNS, Binding, Rig, one_to_one
 from .choices import NO_CHOICES, Choices
 from .describe import vocabulary_of
 from .face import MOVEMENTS, Face, Gains, face_of, mixed, movements_of
@@ -14,6 +15,8 @@ from .names import mirrored
 from .vocabularies import FAMILIES, TAKE_NAMES
 
 MIRRORED_TURNS = ("headYaw", "headRoll", "eyeYaw")
+_VOWELS = ("aa", "E", "I", "O", "U")
+_SMALLEST_MOUTH = 3  # poses; fewer are stray shapes
 
 
 def match(
@@ -43,6 +46,19 @@ def match(
                 else found
                 for found in matcher.bind(name)
             )
+    return _within_range(bindings, choices)
+
+
+def _within_range(
+    bindings: dict[str, tuple[Binding, ...]], choices: Choices
+) -> dict[str, tuple[Binding, ...]]:
+    """Gains outside 0..1 rely on other channels to balance them, which a take may not have."""
+    automatic = [name for name in bindings if name not in TURNS and name not in choices.overrides]
+    raised = {*TURNS, *(each.target for bound in bindings.values() for each in bound if each.gain > 0)}
+    bindings |= {name: tuple(each for each in bindings[name] if each.target in raised) for name in automatic}
+    for name, only in one_to_one(bindings).items():
+        if only.gain > 1 and only.target not in TURNS and name not in choices.overrides:
+            bindings[name] = (replace(only, gain=1.0),)
     return bindings
 
 
@@ -73,6 +89,10 @@ def _bound(gains: Gains, reason: str) -> list[Binding]:
     return [Binding(name, round(gain, 9), reason) for name, gain in gains.items() if abs(gain) > 1e-9]
 
 
+def _looks(angle: str) -> dict[str, int]:
+    return {kind: sign for kind, (own, sign) in GAZE.items() if own == angle}
+
+
 def _label(family: str) -> str:
     return "ARKit" if family == MOVEMENTS else FAMILIES[family].label
 
@@ -89,23 +109,42 @@ class _Matcher:
         }
         self.sides = {(movement.kind, movement.side) for movement in self.movements.values()}
         self.family = next((pose.family for pose in self.poses.values()), "")
-        named_alike = any(
-            face.poses[name].family == self.family == pose.family
-            for name, pose in self.poses.items()
-            if name in face.poses
+        # A take that spells the face in this rig's own way was made for it, and needs no help.
+        self.is_own = any(
+            name in face.meshes and name not in _standard_names() for name in (*self.poses, *self.movements)
         )
-        self.mouth_sets = face.mouth_sets(self.family if named_alike else "", self.family)
+        self.leading = self._leading_family()
+        self.mouth_sets = face.mouth_sets(self.leading, self.family)
+        speech = [name for name, movement in self.movements.items() if movement.kind in MOVEMENT_VISEMES]
+        self.speech = {*self.poses, *speech}
+        # The meshes whose mouth shapes the take names itself.
+        self.spoken = face.reach(name for name in self.speech if self._is_exact(name))
+        is_named = any(name in face.meshes for name in speech)
+        self.speech_sets = face.mouth_sets(MOVEMENTS if is_named or face.speaks_in_movements else "")
+
+    def _leading_family(self) -> str:
+        """The rig's mouth set that shares names with the take, or a larger one of the take's family."""
+        shapes = self.face.poses
+        alike = [
+            shapes[name]
+            for name, pose in self.poses.items()
+            if name in shapes and pose.family == self.family and shapes[name].viseme == pose.viseme
+        ]
+        if not (alike := [shape for shape in alike if shape.set_size >= _SMALLEST_MOUTH]):
+            return ""
+        own = (shape for shape in shapes.values() if shape.family == self.family)
+        return max((*alike, *own), key=lambda shape: shape.set_size).family
 
     def bind(self, channel: str) -> list[Binding]:
         if channel in TURNS:
             return self._turn(channel)
-        if channel not in self.face.meshes or self._means_something_else(channel):
+        if not self._is_exact(channel):
             return self._by_meaning(channel)
         exact = [Binding(channel, 1.0, "same name")]
-        if channel not in _standard_names():
+        if self.is_own or channel not in _standard_names():
             return exact
         # Other meshes and bones follow, unless the take has curves of its own for them.
-        meshes = self.face.meshes[channel]
+        meshes = self.spoken if channel in self.speech else self.face.meshes[channel]
         return exact + [
             binding
             for binding in self._by_meaning(channel)
@@ -113,12 +152,14 @@ class _Matcher:
             and meshes.isdisjoint(self.face.meshes.get(binding.target, ()))
         ]
 
-    def _means_something_else(self, channel: str) -> bool:
-        """Whether the rig's shape of this name belongs to another mouth than the take's."""
+    def _is_exact(self, channel: str) -> bool:
+        """Whether the rig has the name, and not as part of another mouth: Rhubarb's E is the viseme O."""
         pose, shape = self.poses.get(channel), self.face.poses.get(channel)
-        if pose is None or pose.family != self.family or channel not in FAMILIES[pose.family].written:
-            return False
-        return shape.family != pose.family if shape else len(channel) == 1 and bool(self.mouth_sets)
+        if not pose or not shape or shape.family == pose.family or shape.set_size < _SMALLEST_MOUTH:
+            return channel in self.face.meshes
+        if self.is_own or pose.family != self.family or channel not in FAMILIES[pose.family].written:
+            return True
+        return shape.family == self.leading and shape.viseme == pose.viseme
 
     def _by_meaning(self, channel: str) -> list[Binding]:
         if channel in self.poses:
@@ -152,36 +193,51 @@ class _Matcher:
         face, kind, share = self.face, movement.kind, self._share(movement)
         gains = face.movement(kind, movement.side, share)
         # A take that cuts a movement into upper and lower halves has two channels for it.
-        bindings = _bound(mixed([(gains, 0.5 if movement.half else 1.0)]), "same movement")
+        scale = 0.5 if movement.half else 1.0
+        bindings = _bound(mixed([(gains, scale)]), "same movement")
         if kind in GAZE:
             angle, sign = GAZE[kind]
-            if angle in self.turns and angle not in self.channels and (face.needs_bones or not gains):
+            if angle not in self.channels and self._looks_with_bones(angle):
                 bindings += _bound({angle: sign * GAZE_DEGREES * share}, "look shape on eye bones")
-        elif kind in MOVEMENT_VISEMES:
-            bindings += self._speech(kind, share, face.reach(gains)) + self._jaw(share * (kind == "jawOpen"))
-        elif not gains:
-            for recipe in recipes(EMOTION_STAND_INS.get(channel) or STAND_INS.get(kind, "")):
-                parts = [(face.movement(other, movement.side, share), gain) for other, gain in recipe]
-                if any(part for part, _ in parts[:2]) and (found := _bound(mixed(parts), "nearest shape")):
-                    return found
+            return bindings
+        bindings = bindings or self._stand_in(channel, movement, share, scale)
+        if kind in MOVEMENT_VISEMES:
+            return self._speech(kind, share * scale, bindings) + self._jaw(share * (kind == "jawOpen"))
         return bindings
 
-    def _speech(self, kind: str, share: float, reached: set[str]) -> list[Binding]:
-        """A movement of speech as poses, on the meshes that speak through poses."""
-        bindings = []
-        for family, moved in self.face.mouth_sets(MOVEMENTS):
-            if family != MOVEMENTS:
-                recipe = recipes(MOVEMENT_VISEMES[kind])[0]
-                gains = mixed((self.face.viseme(family, viseme), gain * share) for viseme, gain in recipe)
-                bindings += _bound(
-                    self.face.clear_of(gains, moved | reached), f"ARKit on {_label(family)} shapes"
-                )
+    def _stand_in(self, channel: str, movement: Movement, share: float, scale: float) -> list[Binding]:
+        for recipe in recipes(EMOTION_STAND_INS.get(channel) or STAND_INS.get(movement.kind, "")):
+            parts = [(self.face.movement(kind, movement.side, share), gain * scale) for kind, gain in recipe]
+            if any(part for part, _ in parts[:2]):
+                # Speech that the take spells out stays as the file says.
+                found = _bound(mixed(parts), "nearest shape")
+                return [binding for binding in found if binding.target not in self.speech]
+        return []
+
+    def _speech(self, kind: str, share: float, direct: list[Binding]) -> list[Binding]:
+        """A movement of speech in each mesh's mouth set: `direct` for movements, and otherwise as poses."""
+        face, bindings = self.face, []
+        for family, moved in self.speech_sets:
+            if family == MOVEMENTS:
+                bindings += [binding for binding in direct if moved.isdisjoint(face.meshes[binding.target])]
+                continue
+            # A vowel that stood in for F or TH would open the mouth where the take does not.
+            gains = mixed(
+                ((face.viseme if viseme in _VOWELS else face.own_viseme)(family, viseme), gain * share)
+                for viseme, gain in recipes(MOVEMENT_VISEMES[kind])[0]
+            )
+            bindings += _bound(face.clear_of(gains, moved), f"ARKit on {_label(family)} shapes")
         return bindings
+
+    def _looks_with_bones(self, angle: str) -> bool:
+        """Whether the eye bones must turn even when the look shapes play."""
+        has_shapes = all(self.face.movement(kind) for kind in _looks(angle))
+        return angle in self.turns and (self.face.needs_bones or not has_shapes)
 
     def _turn(self, angle: str) -> list[Binding]:
-        looks = {kind: sign for kind, (own, sign) in GAZE.items() if own == angle}
+        looks = _looks(angle)
         played = any(self.face.movement(kind, side) for kind, side in self.sides if kind in looks)
-        if angle in self.turns and (self.face.needs_bones or not played):
+        if self._looks_with_bones(angle) or (angle in self.turns and not played):
             return [Binding(angle, 1.0, "bone")]
         if played:
             return []

@@ -1,20 +1,26 @@
 """Read what a name means: one movement of the face, or one pose of a family of mouths."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from . import movements
-from .names import words_of
+from .names import mirrored, words_of
 from .vocabularies import FAMILIES
 
 Recipe = tuple[tuple[str, float], ...]
+Words = tuple[str, ...]
 
-_ACTIONS, _PARTS, _MOUTHS, _FILLERS = (
+_CORRECTIVES, _MOUTHS, _FILLERS = (
     frozenset(words.split())
-    for words in (movements.ACTION_WORDS, movements.PART_WORDS, movements.MOUTH_WORDS, movements.FILLER_WORDS)
+    for words in (movements.CORRECTIVE_WORDS, movements.MOUTH_WORDS, movements.FILLER_WORDS)
 )
+_SYNONYMS, _PARTS = (
+    {word: meaning for meaning, words in table.items() for word in words.split()}
+    for table in (movements.SYNONYMS, movements.PART_WORDS)
+)
+_SIDES = ("l", "r")
 _LONGEST_SPELLING = 7  # words
 
 
@@ -31,6 +37,11 @@ class Pose(NamedTuple):
     slot: str
     set_size: int
 
+    @property
+    def viseme(self) -> str:
+        """The viseme that the pose shows most."""
+        return visemes_of(self.family, self.slot)[0][0]
+
 
 @cache
 def recipes(text: str) -> tuple[Recipe, ...]:
@@ -42,7 +53,7 @@ def recipes(text: str) -> tuple[Recipe, ...]:
 @cache
 def _movement_table() -> dict[str, tuple[str, str, int]]:
     return {
-        spelling + half: (kind, half, rank)
+        spelling + half: (kind, half, 2 * rank)
         for kind, spellings in movements.SPELLINGS.items()
         for rank, spelling in enumerate(spellings.split())
         for half in ("", *(movements.HALVES if kind in movements.HALVED else ()))
@@ -67,44 +78,88 @@ def visemes_of(family: str, slot: str) -> Recipe:
     )
 
 
-def _endings(name: str) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
-    """Every way to cut a name into a prefix and the rest, longest rest first. Numbers do not count."""
+def region_of_kind(kind: str) -> str:
+    return next((region for region, starts in movements.REGIONS.items() if kind.startswith(starts)), "other")
+
+
+def _endings(name: str) -> Iterator[tuple[Words, Words]]:
+    """Every way to cut a name into a prefix and the rest, longest rest first."""
     words = words_of(name)[1]
+    # Numbers count only in MMD's second wink and in a bare FACS action unit.
     if words[:2] != ("ウィンク", "2"):
-        words = tuple(word for word in words if not word.isdigit())
+        spoken = tuple(word for word in words if not word.isdigit())
+        is_unit = "au" in words and {*words[words.index("au") :]} & {*spoken} <= {"au", *_SIDES}
+        words = tuple(word.lstrip("0") for word in words) if is_unit else spoken
+    side = words[-1:] if words[-1:] in (("l",), ("r",)) else ()
+    words = words[: len(words) - len(side)]
     while len(words) > 1 and words[-1] in _FILLERS:
         words = words[:-1]
+    words += side
     for cut in range(max(len(words) - _LONGEST_SPELLING, 0), len(words)):
         yield words[:cut], words[cut:]
 
 
-def _sided(words: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    if len(words) == 3 and words[0] == "eye" and {*words[1:]} <= {"l", "r"}:  # SRanipal's Eye_Left_Right
-        yield "look" + words[2], words[1].upper()
-    yield "".join(words), ""
+def _sided(words: Words) -> Iterator[tuple[Words, str]]:
+    """The words as they are, then without each left or right, which is then the side of the face."""
+    words = tuple(word.upper() if word in _SIDES else word for word in words)
+    if len(words) == 3 and words[0] == "eye" and {*words[1:]} <= {"L", "R"}:  # SRanipal's Eye_Left_Right
+        yield ("look", words[2]), words[1]
+    yield words, ""
     for at in range(len(words) - 1, -1, -1):
-        if words[at] in ("l", "r"):
-            yield "".join(words[:at] + words[at + 1 :]), words[at].upper()
+        if words[at] in ("L", "R"):
+            yield words[:at] + words[at + 1 :], words[at]
+
+
+def _usual(words: Words) -> Words:
+    return tuple(map(_SYNONYMS.get, words, words))
+
+
+def _spelled(words: Words) -> tuple[str, str, int] | None:
+    """The movement, its half and the spelling's rank, for the words as they are or in their usual form."""
+    table = _movement_table()
+    if found := table.get("".join(words)):
+        return found
+    usual = _usual(words)
+    if len(usual) > 1 and usual[-1] in _PARTS and usual[0] not in _PARTS:  # Close_Eyes
+        usual = (usual[-1], *usual[:-1])
+    found = table.get("".join(usual))
+    return found and (found[0], found[1], found[2] + 1)
+
+
+def _is_something_else(prefix: Words, rest: Words, kind: str) -> bool:
+    """Whether the prefix makes the shape a corrective, or the same word for another part of the body."""
+    prefix = _usual(prefix)
+    if _CORRECTIVES.intersection(prefix):
+        return True
+    runs = (prefix[max(end - size, 0) : end] for end in range(1, len(prefix) + 1) for size in (1, 2, 3))
+    # A mood may be the character's name, as in Joy.eyeBlinkLeft.
+    if any((other := _spelled(run)) and region_of_kind(other[0]) != "other" for run in runs):
+        return True
+    parts = {_PARTS[word] for word in prefix if word in _PARTS}
+    is_own = region_of_kind(kind) in parts - {"other"}
+    return bool(parts) and not is_own and _PARTS.keys().isdisjoint(_usual(rest))
 
 
 @lru_cache(maxsize=8192)
 def movement_of(name: str) -> Movement | None:
-    table = _movement_table()
     for prefix, rest in _endings(name):
-        for spelling, side in _sided(rest):
-            if spelling not in table:
+        for words, side in _sided(rest):
+            if not (found := _spelled(words)):
                 continue
-            if _ACTIONS.intersection(prefix) or (_PARTS.intersection(prefix) and _PARTS.isdisjoint(rest)):
+            kind, half, rank = found
+            if _is_something_else(prefix, rest, kind):
                 return None
-            kind, half, rank = table[spelling]
-            side = side or ("L" if spelling in movements.LEFT_BY_DEFAULT else "")
+            side = side or next((word.upper() for word in prefix if word in _SIDES), "")
+            if not side and (kind == "wink" or words[0] == "ウィンク"):
+                side = "L"
             kind = movements.GAZE_BY_EYE.get((kind, side), kind)
-            return Movement(kind, side, half, rank, words_of(name)[0] + " ".join(prefix))
+            shared = " ".join(word for word in prefix if word not in _SIDES)
+            return Movement(kind, side, half, rank, words_of(name)[0] + shared)
     return None
 
 
 @lru_cache(maxsize=8192)
-def pose_readings(name: str) -> tuple[tuple[tuple[str, ...], str, str], ...]:
+def pose_readings(name: str) -> tuple[tuple[Words, str, str], ...]:
     """Each (prefix, family, slot) that the name could be, if the names around it agree."""
     table = _pose_table()
     return tuple(
@@ -114,40 +169,53 @@ def pose_readings(name: str) -> tuple[tuple[tuple[str, ...], str, str], ...]:
     )
 
 
-def _is_a_set(prefix: tuple[str, ...], family: str, members: dict[str, str]) -> bool:
-    """Short names mean nothing alone. The less the prefix says, the more of the family must be there."""
-    count = len(set(members.values()))
+def _is_a_set(prefix: Words, family: str, members: dict[str, str], lettered: bool) -> bool:
+    """Short names mean nothing alone. The less the prefix says, the more of the family must be there.
+
+    `lettered` says that the prefix is also followed by B and C, as in a series of variants.
+    """
+    slots = set(members.values())
     marked = bool(prefix) and prefix[-1] in _MOUTHS
     bare = _FILLERS.issuperset(prefix)
     if family == "rhubarb":
-        return count >= 4 if marked else bare and count >= 6
-    if family not in ("visemes", "vowels"):
-        return count >= 4
-    if marked or (bare and not all(words_of(name)[1][-1].isascii() for name in members)):
+        return len(slots) >= 4 if marked else bare and len(slots) >= 6
+    ends = ["".join(rest) for name in members for start, rest in _endings(name) if start == prefix]
+    letters = sum(len(end) == 1 and end.isascii() for end in ends)
+    is_short = family in ("visemes", "vowels")
+    if letters == len(ends) and (lettered or not is_short):
+        return False
+    if not is_short:
+        return len(slots) >= 4
+    if marked or (bare and not all(end.isascii() for end in ends)):
         return True
-    spelled_out = all(len(words_of(name)[1][-1]) > 1 for name in members)
-    return count >= (3 if bare else 4) - spelled_out
+    return len(slots) >= (3 if bare else 4) - (not letters) - (bare and "aa" in slots)
 
 
 def poses_of(
-    names: Iterable[str], *, take: bool = False, declared: Collection[str] = (), likely: Collection[str] = ()
+    names: Collection[str],
+    *,
+    take: bool = False,
+    declared: Collection[str] = (),
+    likely: Collection[str] = (),
 ) -> dict[str, Pose]:
     """The names that are mouth poses, largest set first.
 
     A take holds only the poses that fire, so there one name is enough. Between families that fit equally
     well, the `declared` names decide, and then the `likely` families.
     """
-    groups: dict[tuple[tuple[str, ...], str], dict[str, str]] = defaultdict(dict)
+    groups: dict[tuple[Words, str], dict[str, str]] = defaultdict(dict)
     for name in names:
         for prefix, family, slot in pose_readings(name):
-            groups[prefix, family][name] = slot
+            # With Mouth_R beside it, Mouth_L is a direction and no sound.
+            if slot not in ("L", "R") or not movement_of(name) or mirrored(name) not in names:
+                groups[prefix, family][name] = slot
 
-    def fit(group: tuple[tuple[str, ...], str]) -> Sequence[float]:
+    def fit(group: tuple[Words, str]) -> tuple[float, ...]:
         prefix, family = group
         members, written = groups[group], FAMILIES[family].written
         count = len(set(members.values()))
         return (
-            count,
+            count - take * FAMILIES[family].handicap,
             any(name in written for name in members),
             0 if prefix else sum(name in declared for name in written),
             family in likely,
@@ -155,9 +223,11 @@ def poses_of(
             -list(FAMILIES).index(family),
         )
 
-    def holds(group: tuple[tuple[str, ...], str], members: dict[str, str]) -> bool:
-        written = FAMILIES[group[1]].written
-        return (take and any(name in written for name in members)) or _is_a_set(*group, members)
+    def holds(group: tuple[Words, str], members: dict[str, str]) -> bool:
+        if take and any(name in FAMILIES[group[1]].written for name in members):
+            return True
+        lettered = {"B", "C"} <= {*groups.get((group[0], "rhubarb"), {}).values()}
+        return _is_a_set(*group, members, lettered)
 
     poses: dict[str, Pose] = {}
     for group in sorted((group for group in groups if holds(group, groups[group])), key=fit, reverse=True):

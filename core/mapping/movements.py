@@ -1,64 +1,81 @@
 """Single movements of the face, their spellings, and recipes between them and visemes. Data only."""
 
-# Each movement's spellings, best first, in lower case without separators or side. `l` and `r` are directions.
+# Each movement's spellings, best first, in lower case without separators or side. L and R are directions.
 SPELLINGS = {
-    "browDown": "browdown browsdown browdrop browlower browlowerer eyebrowdown eyebrowsdown browsdrop "
-    "brwangry browangry browsangry 怒り 下",
-    "browIn": "browin browlateral browcompress browsqueeze 真面目",
-    "browInnerUp": "browinnerup browraiseinner browraisein browsinnerup innerbrowraiser innerbrowup browsuc "
-    "brwsorrow browsad 困る 困り",
-    "browOuterUp": "browouterup browraiseouter browsouterup outerbrowraiser outerbrowup",
-    "browUp": "browup browsup browraise browsraise eyebrowup eyebrowsup eyebrowraise eyebrowsraise "
-    "brwsurprised browsurprised 上",
-    "eyeBlink": "eyeblink eyesblink blink eyeclose eyeclosed eyesclose eyesclosed closeeye closeeyes "
-    "eyelidclose eyelidsclose eyelidsclosed eyeshut blinking まばたき 瞬き ウィンク2 まば",
+    "browDown": "browdown browsdown browdrop browlower browlowerer eyebrowdown eyebrowsdown browsd browfrown "
+    "browangry browanger browang 怒り 下 眉下 au4",
+    "browIn": "browin browlateral browcompress browsqueeze browpinch browserious 真面目",
+    "browInnerUp": "browinnerup browraiseinner browraisein innerbrowraiser innerbrowup browupinner browsuc "
+    "browinnerupdown browsmidvert browsorrow browsad browconf 困る 困り au1",
+    "browOuterUp": "browouterup browraiseouter outerbrowraiser outerbrowup browupouter browexternup "
+    "browouterupdown browoutvert au2",
+    "browUp": "browup browsup browraise eyebrowup eyebrowsup browupdown browsu browsurprised browsap 上 眉上",
+    "browJoy": "browjoy browfun browsmile browhappy にこり",
+    "eyeBlink": "eyeblink eyesblink blink eyeclose eyeclosed eyesclose eyesclosed eyelidclose lidclose "
+    "upperlidclose blinking eyedefc まばたき 瞬き ウィンク2 まば 目閉じ 眨眼 au45 au43",
     "wink": "wink eyewink ウィンク",
     "eyeJoy": "eyejoy eyesmile eyehappy 笑い",
-    "eyeSquint": "eyesquint eyessquint eyesquintinner squint lidtightener じと目",
-    "eyeWide": "eyewide eyeswide eyewiden upperlidraiser eyespread eyesurprised びっくり 見開き",
+    "eyeSquint": "eyesquint eyessquint eyesquintinner squint lidtightener eyeslit じと目 ジト目 au7",
+    "eyeWide": "eyewide eyeswide eyewiden upperlidraiser eyespread eyeopenup eyesurprised eyesap "
+    "びっくり 見開き au5",
     "lookUp": "eyelookup eyeslookup lookup eyesup eyeup",
     "lookDown": "eyelookdown eyeslookdown lookdown eyesdown eyedown",
-    "lookLeft": "eyelookl eyeslookl lookl eyesturnl",
-    "lookRight": "eyelookr eyeslookr lookr eyesturnr",
-    "lookIn": "eyelookin eyein",
-    "lookOut": "eyelookout eyeout",
-    "cheekPuff": "cheekpuff cheekspuff cheekblow mouthcheekblow cheekpuffer",
-    "cheekSquint": "cheeksquint cheekraise eyecheekraise cheekraiser cheeksraise cheekup",
-    "noseSneer": "nosesneer nosewrinkleupper nosewrinkle nosewrinkler sneer",
-    "jawOpen": "jawopen jawdrop openjaw mouthopen openmouth mthopen mouthopened mouthopeny 口開け",
-    "jawForward": "jawforward jawfwd",
-    "jawLeft": "jawl",
-    "jawRight": "jawr",
-    "mouthLeft": "mouthl",
-    "mouthRight": "mouthr",
-    "mouthClose": "mouthclose mouthclosed mouthlipstogether",
-    "mouthFunnel": "mouthfunnel lipfunnel lipsfunnel lipfunneler funnel",
-    "mouthPucker": "mouthpucker mouthlipspurse lippucker lipspucker lippuckerer mouthpout pucker kiss",
-    "mouthSmile": "mouthsmile smile mouthcornerpull lipcornerpuller lipcornerpull mthfun mthsmile mouthhappy "
-    "smiling にっこり 口角上げ にやり",
-    "mouthFrown": "mouthfrown frown mouthcornerdepress lipcornerdepressor mouthsad mthsorrow 口角下げ ∧",
-    "mouthDimple": "mouthdimple dimpler",
-    "mouthStretch": "mouthstretch lipstretcher lipstretch lipsstretch mouthwide 口横広げ",
-    "mouthPress": "mouthpress mouthlipspress lippressor lippress lipspress",
-    "mouthRollLower": "mouthrolllower mouthrollinlower mouthlowerlipbite mouthlowerinside lipsucklower",
-    "mouthRollUpper": "mouthrollupper mouthrollinupper mouthupperlipbite mouthupperinside lipsuckupper",
-    "mouthShrugLower": "mouthshruglower chinraiser mouthraiserlower mouthloweroverlay",
-    "mouthShrugUpper": "mouthshrugupper mouthraiserupper",
-    "mouthLowerDown": "mouthlowerdown mouthdownlower mouthlowerlipdepress lowerlipdepressor",
-    "mouthUpperUp": "mouthupperup mouthupupper mouthupperlipraise upperlipraiser",
+    "lookLeft": "eyelookL eyeslookL lookL eyeturnL eyesL",
+    "lookRight": "eyelookR eyeslookR lookR eyeturnR eyesR",
+    "lookIn": "eyelookin lookin eyein",
+    "lookOut": "eyelookout lookout eyeout",
+    "cheekPuff": "cheekpuff cheekblow mouthcheekblow cheekpuffer cheekballoon puff",
+    "cheekSquint": "cheeksquint cheekraise eyecheekraise cheekraiser cheekup cheekeyeflex au6",
+    "noseSneer": "nosesneer nosewrinkleupper nosewrinkle nosewrinkler nosescrunch noseelevation sneer au9",
+    "jawOpen": "jawopen jawdrop mouthopen openmouth mouthopeny jawdown 口開け talk talking au26 au27",
+    "jawForward": "jawforward jawfwd jawthrust jawforeward jawforwardrecess",
+    "jawLeft": "jawL jawslideL jawsidewaysL jawLR",
+    "jawRight": "jawR jawslideR jawsidewaysR",
+    "mouthLeft": "mouthL mouthslideL midmouthL mouthLR",
+    "mouthRight": "mouthR mouthslideR midmouthR",
+    "mouthClose": "mouthclose mouthclosed mouthlipstogether lipstoward",
+    "mouthFunnel": "mouthfunnel lipfunnel lipfunneler funnel funneler mouthpuckeropen mouthprotusion au22",
+    "mouthPucker": "mouthpucker mouthlipspurse lippucker lippuckerer mouthpout mouthpursing pucker kiss "
+    "mouthnarrow au18",
+    "mouthSmile": "mouthsmile smile mouthcornerpull mouthcornerpuller cornerpull mouthsmilesimple mouthfun "
+    "mouthhappy mouthcornerup mouthpullup mouthjoy smiling grin にっこり 口角上げ にやり au12",
+    "mouthFrown": "mouthfrown frown mouthcornerdepress mouthcornerdepressor mouthsad mouthsorrow "
+    "mouthcornerdown mouthdepression 口角下げ ∧ au15",
+    "mouthDimple": "mouthdimple dimpler dimple au14",
+    "mouthStretch": "mouthstretch lipstretcher lipstretch mouthwide mouthwiden mouthretraction 口横広げ au20",
+    "mouthPress": "mouthpress mouthlipspress lippressor lippress mouthcompression au24",
+    "mouthRollLower": "mouthrolllower mouthrollinlower mouthlowerlipbite mouthlowerinside lipsucklower "
+    "lipsuckb lowerlipin lipslowerclose mouthbottomlipunder",
+    "mouthRollUpper": "mouthrollupper mouthrollinupper mouthupperlipbite mouthupperinside lipsuckupper "
+    "lipsuckt upperlipin lipsupperclose mouthtoplipunder",
+    "mouthShrugLower": "mouthshruglower chinraiser mouthraiserlower mouthloweroverlay chinlowerraise au17",
+    "mouthShrugUpper": "mouthshrugupper mouthraiserupper chinupperraise",
+    "mouthLowerDown": "mouthlowerdown mouthdownlower mouthlowerlipdepress lowerlipdepressor lowerlipdown "
+    "bottomlipdown au16",
+    "mouthUpperUp": "mouthupperup mouthupupper mouthupperlipraise upperlipraiser upperlipup toplipup au10",
     "tongueOut": "tongueout tonguelongstep",
-    "happy": "happy joy alljoy",
+    "happy": "happy joy alljoy happiness",
     "relaxed": "relaxed fun allfun",
-    "sad": "sad sorrow allsorrow",
+    "sad": "sad sorrow allsorrow sadness",
     "angry": "angry anger allangry",
     "surprised": "surprised surprise allsurprised",
     "breath": "breath breathe breathing",
 }
-# Spellings that mean the left side when they name none.
-LEFT_BY_DEFAULT = ("ウィンク", "ウィンク2")
+# Words that are read as another when a name is no spelling as it stands.
+SYNONYMS = {
+    "mouth": "lip lips mth",
+    "eye": "eyes",
+    "eyelid": "eyelids",
+    "brow": "brows eyebrow eyebrows brw blw",
+    "cheek": "cheeks",
+    "close": "closed closure shut",
+    "open": "opened",
+    "up": "raise raised",
+    "surprised": "surprise",
+}
 # Movements that some rigs cut into an upper and a lower half, and the words for the halves.
-HALVED = ("mouthFunnel", "mouthPucker", "mouthClose")
-HALVES = ("up", "down", "upper", "lower", "u", "d")
+HALVED = ("mouthFunnel", "mouthPucker", "mouthClose", "eyeBlink", "eyeWide")
+HALVES = ("up", "down", "upper", "lower", "u", "d", "t", "b")
 # Inward and outward gaze, as the subject's directions.
 GAZE_BY_EYE = {
     ("lookIn", "L"): "lookRight",
@@ -84,6 +101,9 @@ STAND_INS = {
     "browUp": "browInnerUp+browOuterUp",
     "browInnerUp": "browUp*.5",
     "browOuterUp": "browUp*.5",
+    "browJoy": "browOuterUp*.4|browUp*.3",
+    "mouthFunnel": "mouthPucker*.6",
+    "mouthPucker": "mouthFunnel*.7",
     "eyeBlink": "wink",
     "wink": "eyeBlink",
     "eyeJoy": "eyeBlink*.8+cheekSquint",
@@ -135,10 +155,26 @@ MOVEMENT_VISEMES = {
 }
 MOVEMENT_FIDELITY = 0.8  # of a rig with all of those; see Family.fidelity
 
-# Words before a spelling that make the name something else: a corrective, or another part's shape.
-ACTION_WORDS = "open close closed blink smile squint wide look raise corrective corr fix cbs no not anti half"
-PART_WORDS = "eye eyes brow brows brw eyebrow mouth mth lip lips jaw cheek nose ear ears tail hair pupil iris"
+# The parts of the face, with the movements that belong to each by the start of their names.
+REGIONS = {
+    "mouth": ("mouth", "jaw", "tongue", "cheekPuff"),
+    "eyes": ("eye", "look", "wink", "cheekSquint"),
+    "brows": ("brow",),
+    "head": ("head",),
+}
+# Words that say which part a shape moves, so that `Eye_Smile` is no smile and `Hand_Relaxed` no mood.
+PART_WORDS = {
+    "mouth": "mouth jaw tongue 口",
+    "eyes": "eye eyelid lid 目",
+    "brows": "brow 眉 まゆ",
+    "other": "cheek nose ear ears tail hair pupil iris highlight hand hands finger fingers arm arms leg legs "
+    "foot feet wing wings breast breasts skirt sleeve 瞳 耳",
+}
+# Words before a spelling that make the shape a corrective.
+CORRECTIVE_WORDS = "open close wide look up corrective correction corr fix cbs jcm psd no not anti half"
 # Words that say that the letters after them are a mouth pose.
-MOUTH_WORDS = "viseme visemes vis vi v mouth mth lip lips lipsync phoneme ph rhubarb 口"
+MOUTH_WORDS = "viseme visemes vis vi v mouth mth lip lips lipsync phoneme phonemes ph rhubarb 口"
 # Words that tools add around a name.
-FILLER_WORDS = "vrc face head fcl blend blendshape shape shapes key morph bs div target pose expression"
+FILLER_WORDS = (
+    "vrc face head fcl blend blendshape shape shapes key morph bs div target pose expression max ctrl hd"
+)

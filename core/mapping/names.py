@@ -7,23 +7,26 @@ from functools import lru_cache
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[左右]|[^\x00-\x7f左右]+")
 _NAMESPACE = re.compile(r".*(?:__|[:|])(?=.)")
 _COPY_NUMBER = re.compile(r"\.[0-9]{3}$")
-_JOINED_SIDE = re.compile(r"(?<=[a-z]{3})(?:left|(?<!b)right)$|(?<=[A-Z]{3})(?:LEFT|(?<!B)RIGHT)$")
-# Spellings that run words together: Daz's controls, and names all in one case.
+_JOINED_SIDE = re.compile(
+    r"(?<=[a-z]{3})(?:(?<!c)left|(?<!b)right)$|(?<=[A-Z]{3})(?:LEFT|(?<!B)RIGHT)$"
+    r"|^(?:[Ll]eft|[Rr]ight)(?=eye|brow|blink|wink|cheek|mouth|smile)"
+)
+# Spellings that run words together: Daz's controls, names all in one case, and quarters of the lips.
 _RUN_TOGETHER = (
-    (re.compile(r"e?CTRLv(?=[A-Z])"), "vis_"),
-    (re.compile(r"e?CTRL(?=[A-Z])"), ""),
-    (_JOINED_SIDE, r"_\g<0>"),
-    (re.compile(r"(?<=_[UD])(?=[LR]$)"), "_"),
+    (re.compile(r"(?:[eE]?CTRLv|VSM)(?=[A-Z])"), "vis_"),
+    (re.compile(r"[eE]?CTRL(?=[A-Z])"), ""),
+    (_JOINED_SIDE, r"_\g<0>_"),
+    (re.compile(r"(?<=[_a-z][UD])(?=[LR]$)|(?<=_[LR])(?=[TB]$)"), "_"),
 )
 _SIDE_WORDS = {"l": "l", "left": "l", "左": "l", "r": "r", "right": "r", "右": "r"}
 _OPPOSITES = {"l": "r", "left": "right", "左": "右", "r": "l", "right": "left", "右": "左"}
-_WINKS = re.compile(r"(?:ウィンク|ｳｨﾝｸ)[2２]?")  # the left eye, unless 右 follows
+_WINKS = re.compile(r"(?:ウ[ィイ]ンク|ｳｨﾝｸ)[2２]?")  # the left eye, unless 右 follows
 
 
 @lru_cache(maxsize=8192)
 def words_of(name: str) -> tuple[str, tuple[str, ...]]:
     """The name's namespace, and its lower-case words after that, with every side spelled `l` or `r`."""
-    text = _COPY_NUMBER.sub("", unicodedata.normalize("NFKC", name))
+    text = _COPY_NUMBER.sub("", unicodedata.normalize("NFKC", name)).replace("ウインク", "ウィンク")
     namespace = found[0] if (found := _NAMESPACE.match(text)) else ""
     text = text[len(namespace) :]
     for pattern, spaced in _RUN_TOGETHER:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..curve import ZERO, Curve, Floats, Mask, aligned, total
+from ..curve import ZERO, Curve, Floats, Indices, Mask, aligned, total
 from ..track import Channels
 from .bindings import TURNS, Bindings, one_to_one
-from .meanings import poses_of, visemes_of
+from .meanings import poses_of
 from .movements import GAZE_DEGREES
 from .retarget import retarget
 
@@ -105,7 +105,7 @@ def _solve(
     high = np.where(is_weight, np.maximum(values, 1) - values, np.inf)
     freedom = np.where(is_weight, np.abs(values) + _IDLE_ACTIVATION, 1.0)
 
-    def clamped_away(at: slice | Floats, sums: Floats) -> Mask:
+    def clamped_away(at: slice | Indices, sums: Floats) -> Mask:
         """A shape that is shown at a limit is content with any sum beyond it."""
         return np.asarray(
             is_shape & (((goal[at] <= 0) & (sums < -1e-3)) | ((goal[at] >= 1) & (sums > 1.001)))
@@ -136,7 +136,7 @@ def _rest_poses(sources: Channels, result: Channels, bindings: Bindings) -> dict
     """A rest pose with no shape of its own gives way to, or fills in for, the poses that changed."""
     poses = poses_of(result, take=True)
     changed = [name for name in poses if result[name] is not sources.get(name)]
-    rests = [n for n, pose in poses.items() if not bindings.get(n) and visemes_of(*pose[:2])[0][0] == "sil"]
+    rests = [n for n, pose in poses.items() if not bindings.get(n) and pose.viseme == "sil"]
     if not changed or not rests:
         return {}
     lost = total(part for name in changed for part in (sources.get(name, ZERO), result[name].scaled(-1)))

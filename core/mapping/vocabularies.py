@@ -50,6 +50,7 @@ class Family(NamedTuple):
     poses: Mapping[str, str]  # each pose's spellings -> the visemes that it shows
     plays: str  # for each of VISEMES, the poses that show it; `-` leaves it to NEAREST_VISEME
     written: tuple[str, ...] = ()  # the exact names that takes use
+    handicap: float = 0  # poses by which it must beat another family to claim a take's names
 
 
 FAMILIES = {
@@ -79,7 +80,7 @@ FAMILIES = {
         "vowel", 0.4,
         {
             "aa a ah あ ア": "aa", "ih i い イ": "I", "ou u oo う ウ": "U", "ee e eh え エ": "E",
-            "oh o お オ": "O", "ん": "PP",
+            "oh o お オ": "O", "ん n": "PP",
         },
         "- ん - - - - - - - - aa ee ih oh ou",
         ("aa", "ih", "ou", "ee", "oh", *"aiueoAIUEOあいうえおん"),
@@ -115,7 +116,8 @@ FAMILIES = {
         "Daz", 0.9,
         {
             "AA": "aa", "EE": "I", "EH": "E", "ER": "RR", "F": "FF", "IH": "I*.7", "IY": "I", "K": "kk",
-            "L": "nn", "M": "PP", "OW": "O", "S": "SS", "SH": "CH", "T": "DD", "TH": "TH", "UW": "U", "W": "U",
+            "L": "nn", "M": "PP", "OW": "O", "S": "SS", "SH": "CH", "T": "DD", "TH": "TH", "UW": "U",
+            "W": "U",
         },
         "- M F TH T K SH S|T L|T ER|W*.6 AA EH IY|EE|IH OW UW|W",
     ),
@@ -131,8 +133,21 @@ FAMILIES = {
         "Tight*.5+Affricate*.3+Open*.2 Open Open*.6+Wide*.5 Wide*.9+LipOpen*.4+Open*.2 TightO*.8+Open*.6 "
         "Tight*.9+Open*.15",
     ),
+    # Sets made by hand, which borrow names from all of the above.
+    "phonemes": Family(
+        "phoneme", 0.9,
+        {
+            "rest sil": "sil", "MBP bmp pbm bpm mpb m mm p pp b": "PP", "FV f ff v": "FF", "TH": "TH",
+            "DD d t td dt nltdr": "DD", "L": "nn", "K kk g kg gk": "kk", "CH sh j chsh shch": "CH",
+            "S ss sz z etc": "SS", "N nn": "nn", "R rr er": "RR", "AA ah a ai aah": "aa",
+            "EH e ae ehsz": "E", "EE iy eee": "I", "IH i": "I", "OH o ow ao": "O", "OO u ou uw woo ooh": "U",
+            "W wq": "U",
+        },
+        "rest MBP FV TH|L DD|L K CH S N|L|DD R AA EH|EE*.7 IH|EE OH OO|W", handicap=1.5,
+    ),
 }  # fmt: skip
-CHARACTER_CREATOR = ("cc_direct", "cc_pairs")
+# Poses that only Character Creator has. Its shapes leave the jaw and the eyeballs to bones.
+CHARACTER_CREATOR = frozenset(("KGHNG", "TLDN", "Explosive", "Affricate"))
 # Rhubarb's own table, where going through the visemes would merge two drawings.
 DIRECT_POSES = {("preston_blair", "O", "rhubarb"): "E"}
 
