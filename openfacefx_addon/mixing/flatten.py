@@ -15,7 +15,7 @@ from ...core.nla.keyframes import Keyframes
 from ..scene import tweak
 from ..scene.character import Character
 from ..scene.fcurves import bag_of, checksum, property_path, set_curve
-from ..scene.strips import is_ours, tracks_of
+from ..scene.strips import clear_if_unanimated, is_ours, tracks_of
 from ..scene.turns import Turner, turners
 from ..scene.weights import refresh
 from .rotations import frames_with_body, has_own_motion, is_bone, turn, turn_frames
@@ -235,6 +235,7 @@ def unflatten(character: Character) -> list[str]:
                 turner.constraint.enabled = True
                 turner.owner.matrix_basis = Matrix(before["poses"][turner.part])
         del host[_FLAT]
+        clear_if_unanimated(host)
     for action in filter(None, actions):
         if action in edited:
             action.use_fake_user = True

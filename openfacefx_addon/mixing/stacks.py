@@ -67,10 +67,11 @@ class Reader:
         for inner in strip.strips if strip.type == "META" else ():
             fcurves = fcurves | self.entry(inner).fcurves
         influence = ZERO if strip.mute else influence_of(strip)
-        modelled = strip.mute or (
-            strip.type == "CLIP" and not strip.use_animated_time and not len(strip.modifiers)
-        )
-        return Entry(replace(timing_of(strip), influence=influence), fcurves, layer_of(strip), modelled)
+        timing = replace(timing_of(strip), influence=influence)
+        # Splitting a repeated strip leaves a count that no longer fits its length.
+        fits = strip.repeat == 1 or abs(timing.end - timing.start - timing.period * strip.repeat) < 0.01
+        is_plain_clip = strip.type == "CLIP" and not strip.use_animated_time and not len(strip.modifiers)
+        return Entry(timing, fcurves, layer_of(strip), strip.mute or (is_plain_clip and fits))
 
     def stack(self, host: Any, skip: Callable[[str | None], bool]) -> "Stack":
         """The host's stack. Strips for whose layer `skip` is true count as muted."""

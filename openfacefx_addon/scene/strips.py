@@ -178,7 +178,12 @@ def remove_strip(placed: Placed) -> None:
     track.strips.remove(strip)
     if all(each.type == "TRANSITION" for each in track.strips):
         animation.nla_tracks.remove(track)
-    if not (len(animation.nla_tracks) or len(animation.drivers) or animation.action):
-        host.animation_data_clear()
+    clear_if_unanimated(host)
     if not action.users:
         bpy.data.actions.remove(action)
+
+
+def clear_if_unanimated(host: Any) -> None:
+    animation = host.animation_data
+    if not (len(animation.nla_tracks) or len(animation.drivers) or animation.action):
+        host.animation_data_clear()

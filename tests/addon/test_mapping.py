@@ -1,0 +1,100 @@
+"""Mapping on a character: retargeted, edited, and exported without losing an edit."""
+
+import json
+
+import bpy
+import numpy as np
+import pytest
+from openfacefx_tracks.core.mapping import ARKIT
+from stage import *
+
+RAMP = [[0, 0], [1, 1]]
+FRAMES = np.arange(1.2, 80, 1.37)
+
+
+def moving(mesh, frame=25):
+    return {name: round(float(each[0]), 4) for name, each in shown(mesh, [frame]).items() if each[0]}
+
+
+def test_a_change_applies_to_lines_already_imported(tmp_path):
+    head = add_mesh(["aa", "Grin", "Wide", "blink_L", "blink_R"])
+    load(write_take(tmp_path / "a.json", {"aa": RAMP, "tail": RAMP, "blink_L": RAMP}))
+    rows = head.openfacefx.channels
+    assert [row.name for row in rows if row.unmatched] == ["tail"]
+    assert moving(head) == {"aa": 1, "blink_L": 1}
+    ops.link_channel(channel="tail", target="Grin", gain=0.5)
+    ops.link_channel(channel="tail", target="Wide")
+    rows["tail"].links["Wide"].strength = 0.25
+    ops.unlink_channel(channel="aa", target="aa")
+    head.openfacefx.mirror = True
+    assert moving(head) == {"Grin": 0.5, "Wide": 0.25, "blink_R": 1}
+    ops.save_mapping(filepath=str(tmp_path / "map.json"))
+    ops.reset_channel(channel="aa")
+    ops.reset_channel(channel="tail")
+    assert moving(head) == {"aa": 1, "blink_R": 1}
+    ops.load_mapping(filepath=str(tmp_path / "map.json"))
+    assert moving(head) == {"Grin": 0.5, "Wide": 0.25, "blink_R": 1}
+
+
+def test_a_take_that_matches_nothing_can_be_mapped_first(tmp_path):
+    head = add_mesh(["Key 1"])
+    path = write_take(tmp_path / "a.json", {"aa": RAMP})
+    ops.list_channels(filepath=str(path))
+    assert head.openfacefx.channels["aa"].unmatched
+    ops.link_channel(channel="aa", target="Key 1")
+    load(path)
+    assert moving(head) == {"Key 1": 1}
+
+
+def test_an_edit_follows_its_channel_to_a_new_shape(tmp_path):
+    head = add_mesh(["aa", "Wide"])
+    load(write_take(tmp_path / "a.json", {"aa": RAMP}))
+    curve_of(strips(head)[0].action, "aa").keyframe_points[1].co.y = 0.6
+    ops.link_channel(channel="aa", target="Wide")
+    ops.unlink_channel(channel="aa", target="aa")
+    assert moving(head) == {"Wide": 0.6}
+
+
+@pytest.mark.parametrize(
+    "shapes", [ARKIT, [f"viseme_{name}" for name in VISEMES], list("AIUEO"), ["jawOpen"]]
+)
+def test_an_edited_character_exports_a_track_that_gives_the_same_face(tmp_path, shapes):
+    head = add_mesh(shapes)
+    load(WEIGHTED)
+    for point in fcurves(strips(head)[0].action)[0].keyframe_points:
+        point.co.y *= 0.5
+    strips(head)[0].action.update_tag()
+    edited = shown(head, FRAMES)
+    path = export(tmp_path / "a.json", "track")
+    if "viseme_aa" in shapes:
+        assert "aa" in file_says(path, [0])
+    for format in ("rhubarb-tsv", "live2d", "lip", "moho", "vmd", "livelink"):
+        assert export(tmp_path / format, format) and list(tmp_path.glob(f"{format}.*"))
+    assert len({row.split()[1] for row in (tmp_path / "rhubarb-tsv.tsv").read_text().splitlines()}) > 4
+    empty_scene()
+    head = add_mesh(shapes)
+    load(path)
+    assert_same(shown(head, FRAMES), edited, 2e-3)
+
+
+def test_a_shape_driven_by_a_rig_property_is_played_through_it(tmp_path):
+    rig = add_rig({"Control": ((0, 0, 0), (0, 0, 1), 0, None)})
+    head = add_mesh(["aa", "O"], parent=rig)
+    rig.pose.bones["Control"]["open"] = 0.0
+    driver = head.data.shape_keys.key_blocks["aa"].driver_add("value").driver
+    target = driver.variables.new().targets[0]
+    target.id, target.data_path, driver.expression = rig, 'pose.bones["Control"]["open"]', "var / 10"
+    load(write_take(tmp_path / "a.json", {"aa": RAMP, "O": RAMP}))
+    assert moving(head, 13) == {"aa": 0.5, "O": 0.5}
+    assert file_says(export(tmp_path / "b.json", "track"), [0.5])["aa"] == pytest.approx(0.5, abs=1e-3)
+    ops.flatten()
+    assert moving(head, 13) == {"aa": 0.5, "O": 0.5}
+
+
+def test_the_mapping_is_saved_in_the_blend(tmp_path):
+    add_mesh(["Wide"])
+    ops.link_channel(channel="aa", target="Wide", gain=0.5)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    ops.save_mapping(filepath=str(tmp_path / "map.json"))
+    assert json.loads((tmp_path / "map.json").read_text())["channels"] == {"aa": {"Wide": 0.5}}
