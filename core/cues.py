@@ -45,7 +45,7 @@ class Cues:
 
     @property
     def last_shape(self) -> str:
-        return self.shapes[self.codes[-1]]
+        return self.shapes[int(self.codes[-1])]
 
 
 def speech_of(channels: Channels) -> dict[str, Curve]:

@@ -82,7 +82,7 @@ def sniff_tsv(data: bytes) -> bool:
 
 def read_tsv(data: bytes, options: ReadOptions) -> Track:
     cues: list[tuple[float, str]] = []
-    titles = []
+    titles: list[str] = []
     for number, line in enumerate(lines_of(data), 1):
         if not line.strip(' \t\r\n;,"'):
             continue
@@ -134,6 +134,7 @@ def read_xml(data: bytes, options: ReadOptions) -> Track:
             )
         elif tag.lower() == "soundfile":
             sounds.append("".join(text))
+        text.clear()
 
     parser.StartDoctypeDeclHandler = refuse_doctype
     parser.StartElementHandler, parser.EndElementHandler = begin, finish

@@ -50,7 +50,7 @@ def read(data: bytes, options: ReadOptions) -> Track:
         raise TrackError("the motion has no morph keys, so nothing for a face")
     keys = np.frombuffer(data, _MORPH_KEY, count, morphs_at + 4)
     if not (sound := (np.abs(keys["weight"]) <= MAX_VALUE) & (keys["frame"] <= MAX_SECONDS * _FPS)).all():
-        _, frame, weight = keys[index := int(sound.argmin())]
+        _, frame, weight = keys[index := int(sound.argmin())].tolist()
         raise TrackError(f"morph key {index}: the weight {weight:g} on frame {frame:,} is past the limits")
     # Rubbish may follow a name's NUL, and a name that fills its field may stop inside a character.
     fields = keys["name"].tolist()
@@ -120,7 +120,9 @@ def write(clip: Clip, options: Options) -> Written:
         keys["name"], keys["frame"], keys["weight"] = name.encode(_ENCODING), curve.times, curve.values
         parts.append(keys.tobytes())
     parts.append(bytes(16))  # no camera, light, shadow or visibility keys
-    return Written({clip.path: b"".join(parts)}, any(curve.moves for curve in framed.values()), left_out)
+    notes = [] if options.fps == _FPS else [f"vmd counts at {options.fps:g} fps, but MikuMikuDance plays 30"]
+    moves = any(curve.moves for curve in framed.values())
+    return Written({clip.path: b"".join(parts)}, moves, left_out, notes)
 
 
 FORMAT = Format(

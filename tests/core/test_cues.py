@@ -90,6 +90,20 @@ def test_a_closure_between_frames_is_kept(tmp_path):
     assert frame_rows(written(tmp_path, track, "moho")) == [(1, "AI"), (13, "MBP"), (14, "AI"), (25, "rest")]
 
 
+@pytest.mark.parametrize(
+    ("preston_blair", "shapes"), [(True, "MBP etc E AI O U FV L rest"), (False, "A B C D E F G H X")]
+)
+def test_rhubarb_cues_get_rhubarbs_own_moho_names(tmp_path, preston_blair, shapes):
+    track = read(
+        tmp_path,
+        "a.tsv",
+        "".join(f"{at}.00\t{shape}\n" for at, shape in enumerate("ABCDEFGHX")),
+        stepped=True,
+    )
+    rows = frame_rows(written(tmp_path, track, "moho", preston_blair=preston_blair))
+    assert rows == [(1 + 24 * at, shape) for at, shape in enumerate(shapes.split())]
+
+
 def test_papagayo_counts_at_the_whole_rate_that_it_states(tmp_path):
     track = track_of({"aa": [[100, 0], [100, 1], [101, 1]]})
     data = written(tmp_path, track, "papagayo", fps=29.97)
@@ -162,7 +176,7 @@ def test_smooth_cues_change_on_the_same_frames(tmp_path, name, format):
 
 
 @pytest.mark.parametrize("suffix", ["tsv", "xml", "json"])
-def test_rhubarbs_own_examples_come_back_byte_for_byte(tmp_path, suffix):
+def test_rhubarbs_own_examples_come_back(tmp_path, suffix):
     path = shared(f"samples/rhubarb/hi.{suffix}")
     track = core.read(path, stepped=True)
     options = {"sound_file": track.source_id} if track.source_id else {}

@@ -76,6 +76,10 @@ PAST = {
         lambda: json.dumps({"facsNames": ["a"] * 2000, "weightMat": [[]] * 40_000}),
         "limit of 60,000,000",
     ),
+    "nested XML": (
+        lambda: "<rhubarbResult>" + "<soundFile>" * 10**5 + "a" * 10**5 + "</soundFile>" * 10**5,
+        "not valid XML",
+    ),
     "lip size": (lambda: lip_bomb(2**32 - 1), "impossible"),
     "lip expansion": (lambda: lip_bomb(130_000_000), "expands past"),
 }
