@@ -82,25 +82,29 @@ def region_of_kind(kind: str) -> str:
     return next((region for region, starts in movements.REGIONS.items() if kind.startswith(starts)), "other")
 
 
-def _endings(name: str) -> Iterator[tuple[Words, Words]]:
+@lru_cache(maxsize=8192)
+def _endings(name: str) -> tuple[tuple[Words, Words], ...]:
     """Every way to cut a name into a prefix and the rest, longest rest first."""
     words = words_of(name)[1]
     # Numbers count only in MMD's second wink and in a bare FACS action unit.
     if words[:2] != ("ウィンク", "2"):
         spoken = tuple(word for word in words if not word.isdigit())
-        is_unit = "au" in words and {*words[words.index("au") :]} & {*spoken} <= {"au", *_SIDES}
+        is_unit = "au" in spoken and {*spoken[spoken.index("au") + 1 :]} <= {*_SIDES}
         words = tuple(word.lstrip("0") for word in words) if is_unit else spoken
     side = words[-1:] if words[-1:] in (("l",), ("r",)) else ()
     words = words[: len(words) - len(side)]
     while len(words) > 1 and words[-1] in _FILLERS:
         words = words[:-1]
     words += side
-    for cut in range(max(len(words) - _LONGEST_SPELLING, 0), len(words)):
-        yield words[:cut], words[cut:]
+    cuts = range(max(len(words) - _LONGEST_SPELLING, 0), len(words))
+    return tuple((words[:cut], words[cut:]) for cut in cuts)
 
 
 def _sided(words: Words) -> Iterator[tuple[Words, str]]:
     """The words as they are, then without each left or right, which is then the side of the face."""
+    if "l" not in words and "r" not in words:
+        yield words, ""
+        return
     words = tuple(word.upper() if word in _SIDES else word for word in words)
     if len(words) == 3 and words[0] == "eye" and {*words[1:]} <= {"L", "R"}:  # SRanipal's Eye_Left_Right
         yield ("look", words[2]), words[1]
@@ -126,18 +130,22 @@ def _spelled(words: Words) -> tuple[str, str, int] | None:
     return found and (found[0], found[1], found[2] + 1)
 
 
-def _is_something_else(prefix: Words, rest: Words, kind: str) -> bool:
-    """Whether the prefix makes the shape a corrective, or the same word for another part of the body."""
-    prefix = _usual(prefix)
-    if _CORRECTIVES.intersection(prefix):
-        return True
-    runs = (prefix[max(end - size, 0) : end] for end in range(1, len(prefix) + 1) for size in (1, 2, 3))
-    # A mood may be the character's name, as in Joy.eyeBlinkLeft.
-    if any((other := _spelled(run)) and region_of_kind(other[0]) != "other" for run in runs):
-        return True
-    parts = {_PARTS[word] for word in prefix if word in _PARTS}
-    is_own = region_of_kind(kind) in parts - {"other"}
-    return bool(parts) and not is_own and _PARTS.keys().isdisjoint(_usual(rest))
+@lru_cache(maxsize=1024)
+def _marks_a_corrective(prefix: Words) -> bool:
+    """Whether the prefix says so, or names a second movement. A mood may be the character's name."""
+    runs = (prefix[start:end] for end in range(1, len(prefix) + 1) for start in range(max(end - 3, 0), end))
+    return not _CORRECTIVES.isdisjoint(_usual(prefix)) or any(
+        region_of_kind(found[0]) != "other" for found in map(_spelled, runs) if found
+    )
+
+
+def _marks_another_part(prefix: Words, rest: Words, kind: str) -> bool:
+    parts = {_PARTS[word] for word in _usual(prefix) if word in _PARTS}
+    return (
+        bool(parts)
+        and region_of_kind(kind) not in parts - {"other"}
+        and _PARTS.keys().isdisjoint(_usual(rest))
+    )
 
 
 @lru_cache(maxsize=8192)
@@ -147,7 +155,7 @@ def movement_of(name: str) -> Movement | None:
             if not (found := _spelled(words)):
                 continue
             kind, half, rank = found
-            if _is_something_else(prefix, rest, kind):
+            if _marks_a_corrective(prefix) or _marks_another_part(prefix, rest, kind):
                 return None
             side = side or next((word.upper() for word in prefix if word in _SIDES), "")
             if not side and (kind == "wink" or words[0] == "ウィンク"):
@@ -175,17 +183,19 @@ def _is_a_set(prefix: Words, family: str, members: dict[str, str], lettered: boo
     `lettered` says that the prefix is also followed by B and C, as in a series of variants.
     """
     slots = set(members.values())
-    marked = bool(prefix) and prefix[-1] in _MOUTHS
-    bare = _FILLERS.issuperset(prefix)
+    telling = [word for word in prefix if word not in _FILLERS]
+    marked, bare = not _MOUTHS.isdisjoint(telling[-1:]), not telling
     if family == "rhubarb":
         return len(slots) >= 4 if marked else bare and len(slots) >= 6
+    is_short = family in ("visemes", "vowels")
+    if not is_short and len(slots) < 4:
+        return False
     ends = ["".join(rest) for name in members for start, rest in _endings(name) if start == prefix]
     letters = sum(len(end) == 1 and end.isascii() for end in ends)
-    is_short = family in ("visemes", "vowels")
-    if letters == len(ends) and (lettered or not is_short):
-        return False
     if not is_short:
-        return len(slots) >= 4
+        return letters < len(ends)
+    if lettered and letters == len(ends):
+        return False
     if marked or (bare and not all(end.isascii() for end in ends)):
         return True
     return len(slots) >= (3 if bare else 4) - (not letters) - (bare and "aa" in slots)

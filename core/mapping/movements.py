@@ -12,7 +12,7 @@ SPELLINGS = {
     "browUp": "browup browsup browraise eyebrowup eyebrowsup browupdown browsu browsurprised browsap 上 眉上",
     "browJoy": "browjoy browfun browsmile browhappy にこり",
     "eyeBlink": "eyeblink eyesblink blink eyeclose eyeclosed eyesclose eyesclosed eyelidclose lidclose "
-    "upperlidclose blinking eyedefc まばたき 瞬き ウィンク2 まば 目閉じ 眨眼 au45 au43",
+    "upperlidclose blinking eyedefc まばたき 瞬き ブリンク ウィンク2 まば 目閉じ 眨眼 au45 au43",
     "wink": "wink eyewink ウィンク",
     "eyeJoy": "eyejoy eyesmile eyehappy 笑い",
     "eyeSquint": "eyesquint eyessquint eyesquintinner squint lidtightener eyeslit じと目 ジト目 au7",
@@ -38,7 +38,8 @@ SPELLINGS = {
     "mouthPucker": "mouthpucker mouthlipspurse lippucker lippuckerer mouthpout mouthpursing pucker kiss "
     "mouthnarrow au18",
     "mouthSmile": "mouthsmile smile mouthcornerpull mouthcornerpuller cornerpull mouthsmilesimple mouthfun "
-    "mouthhappy mouthcornerup mouthpullup mouthjoy smiling grin にっこり 口角上げ にやり au12",
+    "mouthhappy mouthcornerup mouthpullup mouthjoy smileclose smileopen smiling grin "
+    "にっこり 口角上げ にやり au12",
     "mouthFrown": "mouthfrown frown mouthcornerdepress mouthcornerdepressor mouthsad mouthsorrow "
     "mouthcornerdown mouthdepression 口角下げ ∧ au15",
     "mouthDimple": "mouthdimple dimpler dimple au14",
@@ -138,19 +139,20 @@ VISEME_MOVEMENTS = {
 }
 TONGUE_AS_JAW = 0.2
 
-# The way back, for the movements of speech. Negative gains keep one opening from showing as two poses.
+# The way back, for the movements of speech. Negative gains keep one opening from showing as two poses:
+# in a capture, an open jaw also stretches the mouth and lowers the lip.
 MOVEMENT_VISEMES = {
-    "jawOpen": "aa*1.6+PP*-1",
-    "mouthClose": "aa*-1.6+PP*2",
-    "mouthFunnel": "O*1.2+U*-.4+aa*-.7",
-    "mouthPucker": "U*1.2+O*-.5",
-    "mouthStretch": "I*1.4+aa*-.7",
-    "mouthLowerDown": "E*.6",
-    "mouthUpperUp": "FF*.5",
-    "mouthPress": "PP*1.2+aa*-.4",
+    "jawOpen": "aa*1.5+PP*-1+I*-.6+E*-.3+FF*-.5",
+    "mouthClose": "aa*-1.5+PP*1.5",
+    "mouthFunnel": "O*1.1+U*-.4+aa*-.7",
+    "mouthPucker": "U*1.2+O*-.4+I*-.6",
+    "mouthStretch": "I*1.3+aa*-.4+PP*-.3",
+    "mouthLowerDown": "E*.5",
+    "mouthUpperUp": "FF*.4",
+    "mouthPress": "PP*1.2+aa*-.4+I*-.6",
     "mouthRollLower": "PP*.5+FF*1.2",
     "mouthRollUpper": "PP+FF*-1.2",
-    "mouthShrugLower": "FF*.8",
+    "mouthShrugLower": "FF*.6",
     "tongueOut": "TH",
 }
 MOVEMENT_FIDELITY = 0.8  # of a rig with all of those; see Family.fidelity
@@ -176,5 +178,5 @@ CORRECTIVE_WORDS = "open close wide look up corrective correction corr fix cbs j
 MOUTH_WORDS = "viseme visemes vis vi v mouth mth lip lips lipsync phoneme phonemes ph rhubarb 口"
 # Words that tools add around a name.
 FILLER_WORDS = (
-    "vrc face head fcl blend blendshape shape shapes key morph bs div target pose expression max ctrl hd"
+    "vrc face head fcl blend blendshape shape shapes key morph bs div target pose expression max ctrl hd both"
 )

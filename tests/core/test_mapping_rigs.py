@@ -20,19 +20,16 @@ VRCHAT = names("sil pp ff th dd kk ch ss nn rr aa ee ih oh ou", "vrc.v_")
 DAZ_VISEMES = "vW vUW vTH vT vSH vS vOW vM vL vK vIY vIH vF vER vEH vEE vAA"
 CC_PAIRS = "Open Explosive Dental_Lip Tight_O Tight Wide Affricate Lip_Open"
 CC3 = (
-    "Brow_Raise_Inner_Left Brow_Raise_Inner_Right Brow_Raise_Outer_Left Brow_Raise_Outer_Right "
-    "Brow_Drop_Left "
-    "Brow_Drop_Right Brow_Raise_Left Brow_Raise_Right Eye_Blink Eye_Blink_% Eye_Wide_% Eye_Squint_% "
+    "Brow_Raise_Inner_Left Brow_Raise_Inner_Right Brow_Drop_Left Brow_Drop_Right "
+    "Brow_Raise_Left Brow_Raise_Right Eye_Blink Eye_Blink_% Eye_Wide_% Eye_Squint_% "
     "Nose_Scrunch Cheek_Raise_% Cheek_Blow_% Mouth_Smile Mouth_Smile_% Mouth_Frown Mouth_Frown_% Mouth_Blow "
     "Mouth_Pucker Mouth_Pucker_Open Mouth_Widen Mouth_Widen_Sides Mouth_Dimple_% Mouth_Plosive "
-    "Mouth_Lips_Tight "
-    "Mouth_Lips_Open Mouth_Lips_Part Mouth_Bottom_Lip_Down Mouth_Top_Lip_Up Mouth_Top_Lip_Under "
-    "Mouth_Bottom_Lip_Under Mouth_Up Mouth_Down Mouth_% Mouth_Open"
+    "Mouth_Lips_Tight Mouth_Lips_Open Mouth_Lips_Part Mouth_Bottom_Lip_Down Mouth_Top_Lip_Up "
+    "Mouth_Top_Lip_Under Mouth_Bottom_Lip_Under Mouth_Up Mouth_Down Mouth_% Mouth_Open"
 )
 FUSE = names(
     "Blink_% BrowsDown_% BrowsIn_% BrowsOuterLower_% BrowsUp_% CheekPuff_% EyesWide_% Frown_% JawBackward "
-    "JawForeward JawRotateY_% Jaw_Down Jaw_% Jaw_Up LowerLipDown_% LowerLipIn LowerLipOut "
-    "Midmouth_% MouthDown "
+    "JawForeward JawRotateY_% Jaw_Down Jaw_% Jaw_Up LowerLipDown_% LowerLipIn LowerLipOut Midmouth_% "
     "MouthNarrow_% MouthOpen MouthUp MouthWhistle_NarrowAdjust_% NoseScrunch_% Smile_% Squint_% TongueUp "
     "UpperLipIn UpperLipOut UpperLipUp_%"
 )
@@ -88,7 +85,8 @@ RIGS = {
     },
     "vroid_0": {"Face": names(VROID, "Face.M_F00_000_00_Fcl_", sides=LR)},
     "mmd": {
-        "Model": names("あ あ２ い う え お ん にやり まばたき 笑い ウィンク ウィンク右 上 下 困る にこり 怒り 瞳小"),
+        "Model": names("あ あ２ い う え お ん にやり")
+        + names("まばたき 笑い ウィンク ウィンク右 上 下 困る にこり 怒り 瞳小"),
     },
     "unity_chan": {
         "MTH_DEF": names("SMILE1 SMILE2 SAP CONF ANG1 A I U E O", "blendShape1.MTH_"),

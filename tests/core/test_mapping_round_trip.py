@@ -25,7 +25,7 @@ from openfacefx_tracks.core.mapping import (
     recover,
     retarget,
 )
-from support import EXAMPLES
+from support import EXAMPLES, shared
 
 from .test_mapping_rigs import EVERY_RIG, RIGS, meshes_of
 
@@ -156,6 +156,25 @@ def test_visemes_are_retargeted_as_openfacefx_does(preset, names):
     for channel in theirs.channels:
         times, values = zip(*((key.time, key.value) for key in channel.keys), strict=True)
         assert ours[channel.name].sample(times) == pytest.approx(values, abs=1e-3)
+
+
+@pytest.mark.parametrize("viseme", ["PP", "FF", "TH", "aa", "I", "O", "U"])
+def test_a_viseme_comes_back_from_its_arkit_shapes(viseme):
+    shapes = {name: Curve.constant(gain) for name, gain in PRESETS["arkit"][viseme]}
+    weights = {
+        name: curve.level for name, curve in onto(dict.fromkeys(ARKIT, ZERO) | shapes, VISEMES)[0].items()
+    }
+    assert max(weights, key=weights.get) == viseme
+    assert weights[viseme] > 0.5
+
+
+def test_a_captured_jaw_opens_a_mouth_of_vowels():
+    take = read(shared("takes/llf_alex_rom_3.csv"))
+    times = np.arange(0, take.duration, 0.1)
+    opening = take.channels["jawOpen"].sample(times) - take.channels["mouthClose"].sample(times)
+    vowels = {name: curve.sample(times) for name, curve in onto(take.channels, list("AIUEO"))[0].items()}
+    assert np.corrcoef(opening, vowels["A"])[0, 1] > 0.9
+    assert vowels["A"][opening > 0.6].mean() > 2 * vowels["I"][opening > 0.6].mean()
 
 
 def test_a_sum_is_clamped_where_it_crosses_one():
