@@ -8,10 +8,11 @@ from typing import Any
 from ...core import Layer, Track
 from ...core.channels import VISEMES
 from ...core.curve import Curve
-from ...core.mapping import match, needs_no_target, one_to_one, recover
+from ...core.mapping import needs_no_target, one_to_one, recover
 from ..lines.content import carrier
 from ..scene.drivers import Address
 from ..scene.fcurves import shape_name
+from ..scene.records import LITERAL
 from .performance import Performance
 
 Names = Mapping[str, tuple[Address, float]]  # each channel's property, and the factor from its value
@@ -19,7 +20,16 @@ Names = Mapping[str, tuple[Address, float]]  # each channel's property, and the 
 
 class TrackViews(Performance):
     def edit_view(self, layered: bool) -> Track:
-        return self._named(self._edit_names(), layered)
+        names = self._edit_names()
+        track = self._named(names, layered)
+        # Where the mapping would send a shape's own name elsewhere, as a mirror does, the channel is marked.
+        again = self.character.bind(list(names), track.viseme_set or ())
+        marks = {
+            name: {LITERAL: True}
+            for name, place in names.items()
+            if place == self._rig_names.get(name) and [(b.target, b.gain) for b in again[name]] != [(name, 1)]
+        }
+        return replace(track, channel_extra={**track.channel_extra, **marks})
 
     def _named(self, names: Names, layered: bool) -> Track:
         def pick(curves: Mapping[Address, Curve]) -> dict[str, Curve]:
@@ -79,7 +89,7 @@ class TrackViews(Performance):
         }
         own = {target: pair for target, pair in own.items() if pair[0] not in names or pair[0] in own}
         proposed = [*(own[name][0] if name in own else name for name in names), *idle]
-        again = match(proposed, character.rig, character.data.choices, self.declared)
+        again = character.bind(proposed, self.declared)
         result = {}
         for name, (address, factor) in names.items():
             channel, binding = own.get(name, (name, None))
@@ -104,9 +114,8 @@ class TrackViews(Performance):
         sources = {name: sources[name] for name in self.bindings if name in sources}
         bound = {each.target for links in self.bindings.values() for each in links}
         # A shape that only the artist keyed counts under the channel that would have driven it.
-        character = self.character
         unused = [name for name in self.declared or VISEMES if name not in self.bindings]
-        spare = one_to_one(match(unused, character.rig, character.data.choices, self.declared))
+        spare = one_to_one(self.character.bind(unused, self.declared))
         channel_of = {each.target: name for name, each in spare.items() if each.gain == 1}
         added = {channel_of.get(name, name): curve for name, curve in shown.items() if name not in bound}
         channels = added | recover(sources, shown, self.bindings)

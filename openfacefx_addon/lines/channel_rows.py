@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...core.mapping import Binding, match, needs_no_target
+from ...core.mapping import Binding, needs_no_target
 from ..scene.character import Character
 from ..scene.records import distinct_records
 
@@ -21,7 +21,7 @@ def show_mapping(character: Character, channels: Sequence[str] = (), declared: S
         }
     waiting = [*channels, *data.choices.overrides, *(row.name for row in data.channels if row.listed)]
     if waiting := [name for name in dict.fromkeys(waiting) if name not in used]:
-        bindings = match(waiting, character.rig, data.choices, declared)
+        bindings = character.bind(waiting, declared)
         used |= {name: (bindings[name], needs_no_target(name, bindings)) for name in waiting}
     for index in reversed([i for i, name in enumerate(data.channels.keys()) if name not in used]):
         data.channels.remove(index)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,10 @@ from ...core.channels import VISEMES
 from ...core.curve import ONE, Curve, product
 from ...core.errors import counted, listed, located
 from ...core.layers import layers_of, mix_layers
-from ...core.mapping import TURNS, Bindings, match, needs_no_target, one_to_one, retarget, rig_warnings
+from ...core.mapping import TURNS, Bindings, needs_no_target, one_to_one, retarget, rig_warnings
 from ..scene.character import Character
 from ..scene.problems import find_problems
-from ..scene.records import LayerRecord, as_links
+from ..scene.records import LITERAL, LayerRecord, as_links
 from .sliders import Ranges, check_ranges
 
 LAST_FRAME = 1_048_574
@@ -49,9 +49,11 @@ def plan_take(character: Character, path: Path, options: Mapping[str, Any]) -> P
     options = {"fps": character.fps} | {name: value for name, value in options.items() if value is not None}
     track = read(path, **options)
     with located(path):
-        declared, choices = tuple(track.viseme_set or ()), character.data.choices
-        bindings = match(track.names, character.rig, choices, declared)
-        layers = [_plan_layer(layer, bindings, declared) for layer in layers_of(track)]
+        declared = tuple(track.viseme_set or ())
+        literal = [name for name, extra in track.channel_extra.items() if extra.get(LITERAL)]
+        bindings = character.bind(track.names, declared, literal)
+        shared = LayerRecord(links=as_links(bindings), declared=declared, literal=literal)
+        layers = [_plan_layer(layer, bindings, shared) for layer in layers_of(track)]
         ranges = slider_ranges(
             [Layer("", each.targets, each.influence.scaled(each.weight_scale)) for each in layers]
         )
@@ -65,13 +67,13 @@ def plan_take(character: Character, path: Path, options: Mapping[str, Any]) -> P
             0, f"{counted(len(unmatched), 'channel')} kept but driving nothing: {listed(unmatched)}"
         )
     unused = [name for name in declared or VISEMES if name not in bindings]
-    idle = match(unused, character.rig, choices, declared) if unused else {}
+    idle = character.bind(unused, declared) if unused else {}
     resting = [each.target for bound in idle.values() for each in bound if each.target not in TURNS]
     frames = max(1, math.ceil(track.duration * character.fps - 1e-4))
     return Plan(path, options, track, frames, layers, ranges, resting, unmatched, warnings)
 
 
-def _plan_layer(layer: Layer, bindings: Bindings, declared: Sequence[str]) -> LayerPlan:
+def _plan_layer(layer: Layer, bindings: Bindings, shared: LayerRecord) -> LayerPlan:
     direct = one_to_one(bindings)
     targets = retarget(layer.channels, bindings)
     carried = {name: curve for name, curve in layer.channels.items() if name not in direct}
@@ -84,7 +86,9 @@ def _plan_layer(layer: Layer, bindings: Bindings, declared: Sequence[str]) -> La
             for curves in (targets, carried)
         )
         influence, scale = ONE, 1.0
-    record = LayerRecord(list(layer.channels), as_links(bindings), declared, layer.extra, layer.channel_extra)
+    record = replace(
+        shared, channels=list(layer.channels), extra=layer.extra, channel_extra=layer.channel_extra
+    )
     return LayerPlan(layer.name, layer.priority, record, targets, carried, influence, scale)
 
 

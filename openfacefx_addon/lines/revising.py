@@ -11,7 +11,7 @@ import bpy
 
 from ...core import Layer
 from ...core.files import take_name
-from ...core.mapping import Choices, choices_to_json, match
+from ...core.mapping import Choices, choices_to_json
 from ..scene import timeline
 from ..scene.character import Character
 from ..scene.fcurves import bags, checksum
@@ -115,7 +115,7 @@ def plan_remap(character: Character, choices: Choices) -> Callable[[], None]:
     work = []
     for layer in (layer for line in character.data.lines for layer in line.layers if layer.take >= 0):
         record = layer.record
-        bindings = match(list(record.links), character.rig, choices, record.declared)
+        bindings = character.bind(list(record.links), record.declared, record.literal, choices)
         if bindings != record.bindings:
             actions = actions_of(strips.get(layer.uid, []))
             changes = [

@@ -1,7 +1,7 @@
 """A character: a root object, its meshes, and everything on them that a channel can drive."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ from bpy.types import Object, Scene
 
 from ...core.channels import ANGLES
 from ...core.errors import TrackError, listed
-from ...core.mapping import TURNS, Rig, find_parts, recognised
+from ...core.mapping import TURNS, Bindings, Choices, Rig, find_parts, match, recognised
 from .drivers import control_of, drivers_of
 from .fcurves import property_path, shape_name, shape_path
 from .records import CharacterData
@@ -182,6 +182,18 @@ class Character:
     @cached_property
     def rig(self) -> Rig:
         return Rig(self._reach[1], frozenset(angle for part in self.parts for angle in PART_ANGLES[part]))
+
+    def bind(
+        self,
+        names: Sequence[str],
+        declared: Sequence[str],
+        literal: Sequence[str] = (),
+        choices: Choices | None = None,
+    ) -> Bindings:
+        """What each channel drives, by default under the stored choices."""
+        choices = choices or self.data.choices
+        as_named = {name: [(name, 1.0)] for name in literal if name in self.targets}
+        return match(names, self.rig, replace(choices, overrides={**choices.overrides, **as_named}), declared)
 
     def check_editable(self) -> None:
         self.data.check_version()

@@ -14,6 +14,7 @@ from ...core.mapping import Binding, Choices, choices_from_json
 from ..annotations import Prop
 
 VERSION = 1
+LITERAL = "rig_shape"  # in a track file, marks a channel that our mapping has produced already
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class LayerRecord:
     # The whole take's, since whether a channel has a shape to itself depends on the other layers.
     links: Mapping[str, Sequence[tuple[str, float, str]]] = field(default_factory=dict)
     declared: Sequence[str] = ()
+    literal: Sequence[str] = ()  # channels that name a shape, past any mapping
     extra: Mapping[str, Any] = field(default_factory=dict)
     channel_extra: Mapping[str, Any] = field(default_factory=dict)
 

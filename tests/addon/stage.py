@@ -143,7 +143,7 @@ def assert_same(actual, expected, tolerance):
     names = [name for name in expected if name in actual]
     assert any(np.ptp(expected[name]) > 0 for name in names)
     errors = {name: float(np.abs(actual[name] - expected[name]).max()) for name in names}
-    assert {name: error for name, error in errors.items() if not error <= tolerance} == {}
+    assert all(error <= tolerance for error in errors.values()), errors
 
 
 def strips(mesh):

@@ -63,7 +63,6 @@ def test_godot_plays_the_viewport_on_the_imported_character(tmp_path, name):
     open_character(name)
     bpy.context.scene.frame_current = 1
     load(EXAMPLES / "full.track.json")
-    strips(meshes()[0])[0].action.update_tag()
     bpy.context.scene.frame_set(1)
     before = snapshot()
     model = export(tmp_path / "model.glb", "glb")
@@ -115,7 +114,7 @@ def test_a_unity_clip_plays_the_edited_viewport_with_rest_keys(scene, face, tmp_
 
 
 @pytest.mark.parametrize("format", ["glb", "fbx"])
-@pytest.mark.parametrize("start", [1, -20])
+@pytest.mark.parametrize("start", [1, 300])
 def test_the_character_formats_hold_the_mix_as_a_named_clip(scene, face, tmp_path, format, start):
     scene.frame_current = start
     load(WEIGHTED)
@@ -131,8 +130,9 @@ def test_the_character_formats_hold_the_mix_as_a_named_clip(scene, face, tmp_pat
     else:
         bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
     assert all("hello" in name for name in bpy.data.actions.keys())
-    assert_same(shown(meshes()[0], times * fps()), viewport, 2e-3)
-    again = world_rotations(bpy.data.objects["FaceRig"].pose.bones["Head"], times * fps())
+    frames = bpy.data.actions[0].frame_range[0] + times * fps()
+    assert_same(shown(meshes()[0], frames), viewport, 2e-3)
+    again = world_rotations(bpy.data.objects["FaceRig"].pose.bones["Head"], frames)
     assert degrees_between(*([each @ rows[0].inverted() for each in rows] for rows in (again, turns))) < 0.1
 
 

@@ -77,6 +77,20 @@ def test_an_edited_character_exports_a_track_that_gives_the_same_face(tmp_path, 
     assert_same(shown(head, FRAMES), edited, 2e-3)
 
 
+def test_a_mirrored_and_remixed_face_is_not_mapped_twice(tmp_path):
+    head = add_mesh(ARKIT)
+    head.openfacefx.mirror = True
+    ops.link_channel(channel="jawOpen", target="jawOpen", gain=0.5)
+    ops.link_channel(channel="jawOpen", target="mouthFunnel", gain=0.25)
+    load(write_take(tmp_path / "a.json", {"jawOpen": RAMP, "eyeYaw": [[0, 0], [1, 20]], "mouthSmileLeft": RAMP}))
+    face = moving(head)
+    assert (face["jawOpen"], face["mouthSmileRight"]) == (0.5, 1)
+    export(tmp_path / "b.json", "track")
+    ops.remove_line()
+    load(tmp_path / "b.json")
+    assert moving(head) == face
+
+
 def test_a_shape_driven_by_a_rig_property_is_played_through_it(tmp_path):
     rig = add_rig({"Control": ((0, 0, 0), (0, 0, 1), 0, None)})
     head = add_mesh(["aa", "O"], parent=rig)
