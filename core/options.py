@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 from .errors import OptionError, TrackError, listed, located, shown
 from .jsondata import as_number, as_object, as_text, parse_json
@@ -114,7 +114,7 @@ def options_of(declaration: type) -> tuple[Option, ...]:
 
 
 def make_options(declaration: type[Options], given: Mapping[str, Any]) -> Options:
-    known = {each.name: each for each in options_of(declaration)}
+    known = {each.name: each for each in options_of(cast("type", declaration))}
     if unknown := [name for name in given if name not in known]:
         raise OptionError(f"unknown option {listed(unknown)}; the options are: {listed(known) or 'none'}")
     return declaration(**{name: known[name].parse(value) for name, value in given.items()})

@@ -1,7 +1,7 @@
 """A format with its options: the one way from a clip to the bytes of its files."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -30,27 +30,29 @@ class Output:
     def path_in(self, folder: Path, key: str) -> Path:
         return folder / (key + self.format.suffix)
 
-    def render(self, clip: Clip, write: Callable[[Clip, Any], Written] | None = None) -> Written:
-        """Refuse a result that has lost all motion, and say what it left out. Blender brings its own `write`."""
+    def render(self, clip: Clip, layers: int = 0) -> Written:
+        """Run the writer, and refuse a result that has lost all motion. `layers` were mixed into the clip."""
         row = self.format
-        if not (write := write or row.write):
+        if row.write is None:
             raise OptionError(f"{row.id} needs a character in Blender; use bake or the Export panel")
-        written = write(clip, self.options)
+        written = row.write(clip, self.options)
         if not written.moves and (moving := [name for name, curve in clip.channels.items() if curve.moves]):
             raise TrackError(f"nothing would move: {row.label} has no place for {listed(moving)}")
-        notes = list(written.notes)
-        if lost := written.left_out:
-            notes.append(f"{row.id} leaves out {counted(len(lost), 'channel')}: {listed(lost)}")
-        return replace(written, notes=notes + self.losses(clip.track, len(clip.track.layers)))
+        return self.with_losses(written, clip.track, layers or len(clip.track.layers))
 
-    def losses(self, track: Track, layers: int) -> list[str]:
-        """What the format can never hold."""
-        row, notes = self.format, []
+    def with_losses(self, written: Written, track: Track, layers: int) -> Written:
+        """Add notes on the channels, events and layers that the files do not hold."""
+        row = self.format
+        notes = [*written.notes, *left_out_note(row.id, written.left_out)]
         if not row.holds_events and (events := track.fired_events):
             notes.append(f"{row.id} leaves out {counted(len(events), 'event')}")
         if not row.holds_layers and layers > 1:
             notes.append(f"{row.id} holds the mix of the {layers} layers, not each layer")
-        return notes
+        return replace(written, notes=notes)
+
+
+def left_out_note(format_id: str, names: Sequence[str]) -> list[str]:
+    return [f"{format_id} leaves out {counted(len(names), 'channel')}: {listed(names)}"] if names else []
 
 
 def file_name(text: str) -> str:
@@ -69,7 +71,7 @@ def check_library(name: str, outputs: Iterable[Output]) -> None:
 def library_files(
     folder: Path, name: str, lines: Mapping[str, Mapping[str, Any]], outputs: Sequence[Output]
 ) -> dict[Path, bytes]:
-    """The files that gather written lines. `lines` has, for each line's key, each format's `Written.entry`."""
+    """`lines` has, for each written line's key, each format's `Written.entry`."""
     files: dict[Path, bytes] = {}
     for output in outputs:
         if gather := output.format.gather:

@@ -14,7 +14,7 @@ from ..core.disk import identity, write_files
 from ..core.errors import counted, listed, located
 from ..core.files import take_name
 from ..core.mapping import Choices
-from ..core.output import Output, check_library, file_name, library_files
+from ..core.output import Output, check_library, file_name, left_out_note, library_files
 from .exporting.clips import render
 from .lines import adding, placement, revising
 from .lines.channel_rows import show_mapping
@@ -61,8 +61,9 @@ def import_takes(
     """As new lines, end to end from the current frame, or as layers from the start of the line `onto`."""
     plans = [plan_take(character, path, options) for path in paths]
     start = math.floor(placement.line_range(character, onto)[0]) if onto else character.scene.frame_current
+    lengths = [plan.frames for plan in plans]
     with located(paths[-1]):
-        placement.check_room(start, (max if onto else sum)([plan.frames for plan in plans]))  # type: ignore[operator]
+        placement.check_room(start, max(lengths) if onto else sum(lengths))
     notes = []
     with changing_lines(character):
         for plan in plans:
@@ -118,7 +119,9 @@ def export_file(character: Character, line: Any, output: Output, path: Path) -> 
         rendered = render(character, line, [(output, path)], take_name(path))
     written = rendered.written[output.format.id]
     _save(written.files, [])
-    return Outcome(f"Wrote {path}", [*rendered.notes, *_losses(written)], written.notes)
+    return Outcome(
+        f"Wrote {path}", [*rendered.notes, *left_out_note(output.format.id, written.left_out)], written.notes
+    )
 
 
 def export_folder(
@@ -129,7 +132,8 @@ def export_folder(
         check_library(library, outputs)
     files: dict[Path, bytes] = {}
     entries: dict[str, dict[str, Any]] = {}
-    warnings, notes = [], []
+    warnings: list[str] = []
+    notes: list[str] = []
     for line in lines:
         key = file_name(line.name if line else character.root.name)
         if key.casefold() in map(str.casefold, entries):
@@ -138,19 +142,15 @@ def export_folder(
             rendered = render(character, line, [(each, each.path_in(folder, key)) for each in outputs], key)
         entries[key] = {format_id: written.entry for format_id, written in rendered.written.items()}
         warnings += rendered.notes
-        for written in rendered.written.values():
+        for format_id, written in rendered.written.items():
             files |= written.files
-            warnings += _losses(written)
+            warnings += left_out_note(format_id, written.left_out)
             notes += written.notes
     if library:
         files |= library_files(folder, library, entries, outputs)
     takes = (take.filepath for line in character.data.lines for take in line.takes)
     _save(files, [Path(bpy.path.abspath(path)) for path in takes])
     return Outcome(f"Wrote {counted(len(files), 'file')} to {folder}", warnings, notes)
-
-
-def _losses(written: Any) -> list[str]:
-    return [note for note in written.notes if written.left_out and note.endswith(listed(written.left_out))]
 
 
 def _save(files: Mapping[Path, bytes], sources: Sequence[Path]) -> None:

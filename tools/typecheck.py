@@ -1,6 +1,5 @@
 """Run strict mypy on the source. Extra arguments go to mypy."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,13 +15,18 @@ def main() -> int:
         package.mkdir()
         for name in ("__init__.py", "core", "openfacefx_addon"):
             (package / name).symlink_to(ROOT / name)
-        tools = [str(path) for path in sorted((ROOT / "tools").glob("*.py"))]
-        command = [sys.executable, "-m", "mypy", *sys.argv[1:], str(package), *tools]
-        result = subprocess.run(
-            command, cwd=ROOT, env=os.environ | {"MYPYPATH": folder}, capture_output=True, text=True
-        )
-        print((result.stdout + result.stderr).replace(f"{package}{os.sep}", ""), end="")
-        return result.returncode
+        Path(folder, "tools").symlink_to(ROOT / "tools")
+        settings = ("--config-file", ROOT / "pyproject.toml", "--cache-dir", ROOT / ".mypy_cache")
+        command: list[str | Path] = [
+            sys.executable,
+            "-m",
+            "mypy",
+            *settings,
+            *sys.argv[1:],
+            package.name,
+            "tools",
+        ]
+        return subprocess.run(command, cwd=folder).returncode
 
 
 if __name__ == "__main__":

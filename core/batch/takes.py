@@ -44,8 +44,8 @@ def _search(path: Path, out: Path) -> tuple[Path, list[Path]]:
     if path.is_dir():
         return path, list(_files_in(path, out))
     base = Path(*takewhile(lambda part: not _WILDCARD.search(part), path.parts))
-    matches = map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
-    matches = (each for each in matches if ".." not in each.relative_to(base).parts)
+    found = map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    matches = (each for each in found if ".." not in each.relative_to(base).parts)
     if out.resolve() != base.resolve() and out.resolve().is_relative_to(base.resolve()):
         matches = (each for each in matches if not each.resolve().is_relative_to(out.resolve()))
     return base, [file for each in matches for file in (_files_in(each, out) if each.is_dir() else [each])]

@@ -42,7 +42,7 @@ def _plan(given: argparse.Namespace, host: Host | None) -> Batch:
     if given.jobs < 1:
         raise OptionError(f"--jobs must be 1 or more, not {given.jobs}")
     baking = given.command == "bake"
-    character = (given.character or (host and host.open_file)) if baking else None
+    character = (given.character or (host.open_file if host else None)) if baking else None
     settings = Settings(given.out, *share_out(given), given.mapping, character)
     if not baking and (needy := [each.format.id for each in settings.outputs if not each.format.write]):
         raise OptionError(f"{listed(needy)} needs a character in Blender; use bake")

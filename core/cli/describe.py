@@ -47,7 +47,7 @@ def _channels(channels: Channels) -> list[dict[str, Any]]:
 
 
 def _as_text(facts: Mapping[str, Any]) -> str:
-    rows = {
+    rows: dict[str, list[tuple[str, ...]]] = {
         "layer": [
             (
                 each["name"],
@@ -79,7 +79,7 @@ def describe_formats() -> str:
         (
             row.id,
             row.suffix,
-            ", ".join(filter(None, (row.read and "read", "write" if row.write else row.writable and "bake"))),
+            row.abilities,
             row.label,
             " ".join(option.flag for option in options_of(row.options)),
         )

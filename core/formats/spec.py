@@ -91,5 +91,10 @@ class Format:
     gather: Callable[[Path, Sequence[Member], Any], Mapping[Path, bytes]] | None = None
 
     @property
+    def abilities(self) -> str:
+        able = {"read": self.read, "write": self.write, "bake only": self.view == "scene"}
+        return ", ".join(word for word, can in able.items() if can)
+
+    @property
     def writable(self) -> bool:
         return self.write is not None or self.view == "scene"

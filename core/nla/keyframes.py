@@ -36,9 +36,8 @@ class Keyframes:
 
     @property
     def checksum(self) -> int:
-        arrays = (self.points, self.interpolation)
-        shaping = (self.handles.left, self.handles.right) if self.handles else ()
-        return sum(zlib.crc32(array.tobytes()) for array in (*arrays, *shaping))
+        shapes = (self.points, self.handles.left, self.handles.right) if self.handles else (self.points,)
+        return zlib.crc32(self.interpolation.tobytes()) + sum(zlib.crc32(each.tobytes()) for each in shapes)
 
     def transformed(self, scale: float, offset: float, gain: float = 1.0) -> "Keyframes":
         """Frames become frame x scale + offset, and values value x gain."""

@@ -18,7 +18,7 @@ from .engine_view import Views, exported_objects
 
 @contextmanager
 def _staged(views: Views, name: str, sample_rate: float) -> Iterator[None]:
-    """Have the scene's range be the performance, the scene's name the clip's, and the selection the character."""
+    """Have the scene span the performance, bear the clip's name, and select only the character."""
     character, scene = views.character, views.character.scene
     view_layer: Any = bpy.context.view_layer
     with stepping(character, views.sampler.skip) as stack:

@@ -1,13 +1,11 @@
 """Each format gets the view of the performance that it asks for."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...core import Track, TrackError
+from ...core import TrackError
 from ...core.batch.jobs import Rendered
-from ...core.errors import counted, listed
 from ...core.files import take_name
 from ...core.formats.spec import Clip, Written
 from ...core.output import Output
@@ -30,15 +28,13 @@ def render(character: Character, line: Any, targets: Sequence[tuple[Output, Path
 
 def _written(views: Views, output: Output, path: Path, key: str) -> Written:
     row, name = output.format, take_name(path)
-    layers = 0 if row.holds_layers else len({layer.name for line in views.lines for layer in line.layers})
+    layers = len({layer.name for line in views.lines for layer in line.layers})
     if row.view == "scene":
-        lost = [] if row.holds_layers else views.unmatched
-        notes = [f"{row.id} leaves out {counted(len(lost), 'channel')}: {listed(lost)}"] if lost else []
-        data = scene_bytes(row.id, views, path, name, output.options)
-        return Written({path: data}, True, lost, notes + output.losses(views.header, layers))
+        files = {path: scene_bytes(row.id, views, path, name, output.options)}
+        written = Written(files, moves=True, left_out=() if row.holds_layers else views.unmatched)
+        return output.with_losses(written, views.header, layers)
     if row.view == "rig":
         track, model = views.rig_view(row.holds_layers)
     else:
         track, model = views.edit_view(row.holds_layers) if row.view == "edit" else views.take_view, None
-    written = output.render(Clip(track, path, name, model, key))
-    return replace(written, notes=[*written.notes, *output.losses(Track(), layers)])
+    return output.render(Clip(track, path, name, model, key), layers)

@@ -37,7 +37,7 @@ class Views(TrackViews):
             if parent and not rig and owner.parent_type == "ARMATURE":
                 rig = parent
             kind: Any = {"MESH": "mesh", "ARMATURE": "armature"}.get(owner.type, "empty")
-            nodes[owner] = Node(owner.name, kind, parent and node(parent), rig and node(rig))
+            nodes[owner] = Node(owner.name, kind, parent and node(parent), node(rig) if rig else None)
             return nodes[owner]
 
         for obj in exported_objects(self.character):
@@ -51,7 +51,7 @@ class Views(TrackViews):
         names: dict[str, tuple[Address, float]] = dict(self._carried(self.unmatched))
         shapes: dict[str, list[Shape]] = {}
         alike: dict[object, str] = {}
-        resting = {}
+        resting: list[tuple[Address, Shape]] = []
         mapped = self._mapped_shapes()
         for mesh in self.character.meshes:
             key = mesh.data.shape_keys
@@ -64,7 +64,7 @@ class Views(TrackViews):
                     names.setdefault(channel, (address, 1.0))
                     shapes.setdefault(channel, []).append(shape)
                 elif name in mapped:
-                    resting[address, shape] = None
+                    resting.append((address, shape))
         still = self.sampler.sample(address for address, _ in resting)
         rest_values = {shape: still[at].bounds[0] * (not self.is_muted(at)) for at, shape in resting}
         model = Model(list(self._nodes.values()), shapes, rest_values, self._rotations)
@@ -101,7 +101,7 @@ class Views(TrackViews):
         ]
 
     def _layer_rotations(self) -> list[list[Rotation]]:
-        """Each layer gets the turn that it adds to those below. The first also has the pose and body motion."""
+        """Each layer gets the turn that it adds to those below. The first has the body's motion too."""
         weighted = [
             {name: product(layer.weight, curve, 0.01) for name, curve in self._angles(layer.curves).items()}
             for layer in self.layers

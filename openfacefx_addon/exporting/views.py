@@ -52,7 +52,7 @@ class TrackViews(Performance):
 
     @cached_property
     def _rig_names(self) -> dict[str, tuple[Address, float]]:
-        """Shapes, controls and angles under the rig's names. Of several meshes, the first with the shape speaks."""
+        """Shapes, controls and angles under the rig's names. Of several meshes, the first speaks."""
         names: dict[str, tuple[Address, float]] = {}
         targets = {
             (host, each.path): (name, each.gain)

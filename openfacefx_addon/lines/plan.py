@@ -46,7 +46,7 @@ class Plan:
 
 def plan_take(character: Character, path: Path, options: Mapping[str, Any]) -> Plan:
     character.check_editable()
-    options = {"fps": character.fps} | {name: value for name, value in options.items() if value is not None}
+    options = {"fps": character.fps, **options}
     track = read(path, **options)
     with located(path):
         declared = tuple(track.viseme_set or ())
@@ -125,8 +125,8 @@ def _check_visible(
     if not active and (not bound or any(c.level != 0 for layer in layers for c in layer.carried.values())):
         shapes = listed(character.home.key_blocks.keys()[1:9])
         raise TrackError(
-            f"nothing would move: no shape key of {character.root.name} ({shapes}) matches {listed(track.names[:8])}."
-            f" {problems[0] if problems else 'Choose the shapes in the Mapping panel'}"
+            f"nothing would move: no shape key of {character.root.name} ({shapes}) "
+            f"matches {listed(track.names[:8])}. {problems[0] if problems else 'Choose the shapes in the Mapping panel'}"
         )
     if not active:
         raise TrackError("nothing would move: every channel stays at 0")

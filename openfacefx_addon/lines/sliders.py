@@ -21,7 +21,7 @@ def check_ranges(ranges: Ranges) -> None:
 
 
 def prepare(character: Character, ranges: Ranges, resting: Collection[str] = ()) -> list[str]:
-    """Widen sliders that would clamp the take, and zero the `resting` shapes. Returns notes for the artist."""
+    """Widen sliders that would clamp the take, and zero the `resting` shapes. Returns notes."""
     widened, zeroed = {}, {}
     for key in filter(is_editable, character.keys):
         before = json.loads(key.get(_BEFORE, "{}"))

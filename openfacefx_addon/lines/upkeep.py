@@ -13,7 +13,8 @@ from .content import CARRIED, carried_name
 
 def _usage(character: Character) -> tuple[set[str], set[str]]:
     """The targets that the lines drive, and the channels that they carry."""
-    targets, carried = set(), set()
+    targets: set[str] = set()
+    carried: set[str] = set()
     for record in distinct_records(character.data.lines):
         targets.update(each.target for channel in record.channels for each in record.bindings[channel])
         carried.update(set(record.channels) - set(one_to_one(record.bindings)))

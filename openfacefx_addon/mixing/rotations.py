@@ -23,8 +23,10 @@ Angles = Mapping[str, Curve]
 
 
 def turn_frames(turner: Turner, angles: Angles) -> Floats:
-    """Frames between which the turn can be interpolated. The frame of a step comes with one just before it."""
-    curves = [angles[name] for axis in ("Pitch", "Yaw", "Roll") if (name := turner.angle(axis)) in angles]
+    """Frames between which the turn can be interpolated. A step gets a frame just before it too."""
+    curves = [
+        angles[name] for axis in ("Pitch", "Yaw", "Roll") if (name := turner.angle(axis) or "") in angles
+    ]
     frames, rows = aligned(curves)
     at_once = np.diff(frames) == 0
     frames = frames - np.append(at_once, False) * 1e-2

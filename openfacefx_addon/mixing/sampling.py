@@ -29,8 +29,9 @@ from .stepping import each_frame, stepping
 
 def span_of(character: Character, line: Any = None) -> Span:
     """The frames of one line, or of everything that animates the face."""
+    ranges: list[Any] = []
     if line:
-        strips, ranges = [placed.strip for placed in strips_of_line(character, line)], []
+        strips = [placed.strip for placed in strips_of_line(character, line)]
     else:
         tracks = [
             (host, t) for host in character.hosts for t in playing_tracks(host, character.data.flattened)
@@ -38,7 +39,7 @@ def span_of(character: Character, line: Any = None) -> Span:
         strips = [s for host, track in tracks for s in track.strips if host.id_type == "KEY" or layer_of(s)]
         strips = [strip for strip in strips if not strip.mute] or strips
         fcurves = (each for key in character.keys for each in live_curves(*active_action(key)).values())
-        ranges = [tuple(fcurve.range()) for fcurve in fcurves if len(fcurve.keyframe_points)]
+        ranges = [fcurve.range() for fcurve in fcurves if len(fcurve.keyframe_points)]
     spans = [(strip.frame_start, _last_moment(strip)) for strip in strips]
     if not spans and not ranges:
         raise TrackError(

@@ -103,7 +103,7 @@ class Reader:
         def curve_of(strip: Strip) -> Curve | None:
             fcurve = by_strip[strip].fcurves.get(path)
             if fcurve is None or stand_in is not None:
-                return fcurve and stand_in
+                return stand_in if fcurve else None
             key = (fcurve.as_pointer(), strip.action_start, strip.action_end, tolerance)
             if key not in self._curves:
                 self._curves[key] = read_curve(fcurve, (strip.action_start, strip.action_end), tolerance)
@@ -147,7 +147,7 @@ class Stack:
         return self.reader.shared(key, lambda: self.reader.mixed(tracks, path, base).clamped(*limits))
 
     def bezier_keys(self, path: str) -> Keyframes | None:
-        """Where one strip alone plays Bezier keys, those same keys in scene frames: exact, and few to edit."""
+        """Where one strip alone plays Bezier keys, those keys in scene frames: exact, and few to edit."""
         sources = [e for e in self.entries if path in e.fcurves and e.strip.influence is not ZERO]
         if len(sources) != 1 or path in self.unmodelled:
             return None

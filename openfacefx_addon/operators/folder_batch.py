@@ -1,4 +1,4 @@
-"""A folder of takes baked from the panel. A second Blender works on a copy, so the open scene is untouched."""
+"""A folder of takes baked from the panel. A second Blender works on a copy, sparing the open scene."""
 
 import tempfile
 from contextlib import ExitStack

@@ -78,8 +78,8 @@ def is_editable(data: Any) -> bool:
 class Character:
     """A view that lasts for one operation. Undo invalidates the Blender data in it."""
 
-    def __init__(self, obj: Object, scene: Scene) -> None:
-        self.scene: Any = scene
+    def __init__(self, obj: Object, scene: Any) -> None:
+        self.scene = scene
         self.root: Any = root_of(obj)
         self.data = data_of(self.root)
 
@@ -135,7 +135,7 @@ class Character:
         objects = {obj.name: obj for obj in self.objects if obj.type in ("MESH", "EMPTY")}
         found = {part: objects[name] for part, name in find_parts(list(objects)).items()}
         found = {part: obj for part, obj in found.items() if self._turns_alone(part, obj)}
-        found |= {part: bones[name] for part, name in find_parts(bones.keys()).items()}
+        found |= {part: bones[name] for part, name in find_parts(list(bones.keys())).items()}
         jaw = found.get("jaw")
         if jaw and any(path.startswith(jaw.path_from_id()) for path in drivers_of(self.root)):
             del found["jaw"]  # the rig opens it already
@@ -202,13 +202,13 @@ class Character:
                 each.name for each in (self.root, *self.meshes) if not is_editable(shape_keys(each) or each)
             ]
             raise TrackError(
-                f"{listed(dict.fromkeys(names or [self.root.name]))} is linked from another file, so strips on it"
-                " would be lost. Use Object > Relations > Make Local > Selected Objects and Data"
+                f"{listed(dict.fromkeys(names or [self.root.name]))} is linked from another file, so strips "
+                "on it would be lost. Use Object > Relations > Make Local > Selected Objects and Data"
             )
 
 
 def only_character(scene: Scene, active: Object | None) -> Character:
-    """The character of a file that was opened for baking: the active one, or the one with the richest face."""
+    """The character to bake on: the active one, or the one with the richest face."""
     faces = [obj for obj in scene.objects if shape_keys(obj)]
     if not faces:
         raise TrackError("no mesh in it has shape keys")

@@ -49,7 +49,7 @@ def driven_values(fcurve: FCurve, variables: Mapping[str, Floats], count: int) -
     driver: Any = fcurve.driver
     if driver.type == "SCRIPTED" and not driver.is_simple_expression:
         raise NotModelledError
-    values = np.zeros(count) + evaluate(driver.type, driver.expression, variables)
+    values: Floats = np.zeros(count) + evaluate(driver.type, driver.expression, variables)
     if not len(fcurve.keyframe_points) and not len(fcurve.modifiers):
         return values
     if not len(fcurve.keyframe_points) and any(each.type != "GENERATOR" for each in fcurve.modifiers):

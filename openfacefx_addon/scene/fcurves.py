@@ -36,7 +36,7 @@ def write_keyframes(fcurve: FCurve, keyframes: Keyframes) -> None:
     keys.foreach_set("co", keyframes.points.ravel())
     keys.foreach_set("interpolation", keyframes.interpolation)
     if handles := keyframes.handles:
-        arrays = (handles.left, handles.right, handles.left_type, handles.right_type)
+        arrays: tuple[Any, ...] = (handles.left, handles.right, handles.left_type, handles.right_type)
         for name, array in zip(_HANDLE_FIELDS, arrays, strict=True):
             keys.foreach_set(name, array.ravel())
     else:

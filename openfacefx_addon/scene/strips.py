@@ -152,7 +152,7 @@ def _set_range(strip: Any, start: float, end: float) -> None:
 
 
 def move_strip(placed: Placed, offset: float, action_end: float | None = None) -> None:
-    """Shift a strip with its weight, and set where its action ends. It changes track if a neighbour is in the way."""
+    """Shift a strip with its weight, and set where its action ends. A neighbour makes it change track."""
     strip, neighbours = placed.strip, list(placed.track.strips)
     index = neighbours.index(strip)
     start = strip.frame_start + offset

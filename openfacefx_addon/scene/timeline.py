@@ -74,7 +74,7 @@ def event_anchors(line: Any, take: Any, strips: Mapping[str, Sequence[Placed]]) 
 
 
 def event_clock(anchors: Sequence[Any], fps: float) -> Callable[[float], tuple[float, bool]]:
-    """For a time in the take: the frame where the nearest strip plays it, and whether it has been trimmed off."""
+    """For a time in the take: the frame where the nearest strip plays it, and whether it is trimmed off."""
     strips, length = [timing_of(strip) for strip in anchors], anchors[0].action.frame_end
 
     def distance(strip: Strip, frame: float) -> float:
@@ -89,7 +89,7 @@ def event_clock(anchors: Sequence[Any], fps: float) -> Callable[[float], tuple[f
 
 
 def placed_events(character: Character, line: Any, take: Any, anchors: Sequence[Any], start: float) -> Track:
-    """The take's header, with events in seconds from frame `start`. Each follows its marker, or else its strip."""
+    """The header, with events in seconds from frame `start`. Each follows its marker, or else its strip."""
     header, clock, fps = header_of(take), event_clock(anchors, line.fps), character.fps
     markers = zip(header.fired_events, _markers(character.scene, take), strict=False)
     moved = {

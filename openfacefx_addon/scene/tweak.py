@@ -12,7 +12,7 @@ from .strips import Placed, tracks_of
 
 @contextmanager
 def _nla_editor() -> Iterator[None]:
-    """Borrow an area: only the NLA editor's operators keep the upper layers playing and the scene's flag true."""
+    """Borrow an area: only the NLA editor's operators keep upper layers playing and set the scene's flag."""
     context: Any = bpy.context
     window = context.window or context.window_manager.windows[0]
     area = min(

@@ -1,4 +1,4 @@
-"""Sliders and switches that store nothing themselves: they show the strips and the mapping, and change them."""
+"""Sliders and switches that store nothing: they show and change the strips and the mapping."""
 
 from collections.abc import Callable
 from dataclasses import replace

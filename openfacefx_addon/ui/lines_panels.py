@@ -16,9 +16,9 @@ _MOST_PROBLEMS = 4
 
 
 class OPENFACEFX_UL_lines(UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, line: Any, icon: Any, owner: Any, active: Any
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         row = layout.split(factor=0.62)
         row.prop(line, "name", text="", emboss=False, icon="NLA")
         frames = row.row()

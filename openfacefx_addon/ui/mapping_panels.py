@@ -11,9 +11,9 @@ from .sidebar import CharacterPanel, paragraph
 
 
 class OPENFACEFX_UL_channels(UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, data: Any, channel: Any, icon: Any, owner: Any, active: Any
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         row = layout.split(factor=0.45)
         row.alert = channel.unmatched
         row.label(text=channel.name, icon="ERROR" if channel.unmatched else "NONE", translate=False)

@@ -82,7 +82,11 @@ def test_a_mirrored_and_remixed_face_is_not_mapped_twice(tmp_path):
     head.openfacefx.mirror = True
     ops.link_channel(channel="jawOpen", target="jawOpen", gain=0.5)
     ops.link_channel(channel="jawOpen", target="mouthFunnel", gain=0.25)
-    load(write_take(tmp_path / "a.json", {"jawOpen": RAMP, "eyeYaw": [[0, 0], [1, 20]], "mouthSmileLeft": RAMP}))
+    load(
+        write_take(
+            tmp_path / "a.json", {"jawOpen": RAMP, "eyeYaw": [[0, 0], [1, 20]], "mouthSmileLeft": RAMP}
+        )
+    )
     face = moving(head)
     assert (face["jawOpen"], face["mouthSmileRight"]) == (0.5, 1)
     export(tmp_path / "b.json", "track")
