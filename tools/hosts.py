@@ -44,12 +44,19 @@ class Extension:
     command: tuple[str, ...]
     env: dict[str, str]
 
+    def in_window(self, script: Path) -> list[str]:
+        """The command that runs a script in a real window on a virtual screen. Its arguments follow."""
+        screen = ("xvfb-run", "-a", "-s", "-screen 0 1400x1000x24")
+        window = ("--enable-event-simulate", "--window-geometry", "0", "0", "1400", "1000")
+        return [*screen, *self.command, *window, "--python", str(script), "--"]
 
-def run_quietly(*command: str | Path, env: dict[str, str] | None = None) -> None:
-    """Run a set-up step. Its output is shown only if it fails."""
+
+def run_quietly(*command: str | Path, env: dict[str, str] | None = None) -> str:
+    """Run a step and return what it printed, which is shown only if it fails."""
     result = subprocess.run(command, env=env, capture_output=True, text=True, errors="replace")
     if result.returncode:
         sys.exit(f"{result.stdout}{result.stderr}\nThis failed: {shlex.join(map(str, command))}")
+    return result.stdout
 
 
 @functools.cache

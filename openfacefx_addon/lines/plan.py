@@ -123,10 +123,11 @@ def _check_visible(
     bound = {each.target for links in bindings.values() for each in links}
     problems = find_problems(character, (bound | set(bindings)).__contains__)
     if not active and (not bound or any(c.level != 0 for layer in layers for c in layer.carried.values())):
+        cure = problems[0] if problems else "Choose the shapes in the Mapping panel"
         shapes = listed(character.home.key_blocks.keys()[1:9])
         raise TrackError(
             f"nothing would move: no shape key of {character.root.name} ({shapes}) "
-            f"matches {listed(track.names[:8])}. {problems[0] if problems else 'Choose the shapes in the Mapping panel'}"
+            f"matches {listed(track.names[:8])}. {cure}"
         )
     if not active:
         raise TrackError("nothing would move: every channel stays at 0")
