@@ -12,3 +12,16 @@ def unregister() -> None:
     from . import openfacefx_addon
 
     openfacefx_addon.unregister()
+
+
+def main() -> int:
+    """The `openfacefx-tracks` command."""
+    import gc
+
+    # Modules live until the end, and scanning them for garbage would be a tenth of a short run.
+    gc.disable()
+    from .core import cli
+
+    gc.freeze()
+    gc.enable()
+    return cli.main()

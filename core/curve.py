@@ -55,11 +55,14 @@ class Curve:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        return (float(self.values.min()), float(self.values.max())) if len(self) else (0.0, 0.0)
+        values = self.values
+        return (values.item(values.argmin()), values.item(values.argmax())) if len(values) else (0.0, 0.0)
 
     @property
     def level(self) -> float | None:
         """The curve's one value, or None if it varies."""
+        if len(self.values) > 1 and self.values[0] != self.values[1]:
+            return None
         low, high = self.bounds
         return low if low == high else None
 
@@ -75,7 +78,7 @@ class Curve:
 
     def sample_before(self, times: ArrayLike) -> Floats:
         """Like `sample`, but on a step it gives the value that is being left."""
-        return self.retimed(-1.0, 0.0).sample(-np.asarray(times, np.float64))
+        return Curve(-self.times[::-1], self.values[::-1]).sample(-np.asarray(times, np.float64))
 
     def scaled(self, gain: float, offset: float = 0.0) -> "Curve":
         if gain == 1 and offset == 0:
@@ -108,8 +111,9 @@ class Curve:
             at = np.flatnonzero(over[:-1] * over[1:] < 0)
             if len(at):
                 crossings = times[at] + (times[at + 1] - times[at]) * over[at] / (over[at] - over[at + 1])
-                times = np.insert(times, at + 1, np.minimum(crossings, times[at + 1]))
-                values = np.insert(values, at + 1, limit)
+                times, values = with_inserted(
+                    at + 1, (times, np.minimum(crossings, times[at + 1])), (values, limit)
+                )
         return Curve(times, np.clip(values, low, high)).tidied()
 
     def tidied(self) -> "Curve":
@@ -140,6 +144,21 @@ class Curve:
 
 ZERO = Curve.constant(0.0)
 ONE = Curve.constant(1.0)
+
+
+def with_inserted(before: Indices, *columns: tuple[Any, Any]) -> list[Any]:
+    """`np.insert` for several (array, new items) at the same places, which are worked out only once."""
+    if not len(before):
+        return [old for old, _ in columns]
+    places = np.empty_like(before)
+    places[before.argsort(kind="stable")] = np.arange(len(before))
+    places += before
+    is_old = np.ones(len(columns[0][0]) + len(before), bool)
+    is_old[places] = False
+    merged = [np.empty(len(is_old), old.dtype) for old, _ in columns]
+    for array, (old, new) in zip(merged, columns, strict=True):
+        array[is_old], array[places] = old, new
+    return merged
 
 
 def distinct(times: Floats) -> Floats:
@@ -181,18 +200,21 @@ def product(first: Curve, second: Curve, tolerance: float) -> Curve:
             return other.scaled(level)
     times, (a, b) = aligned((first, second))
     # Between keys the product is a parabola, |da x db| / 4 off its chord; n pieces divide that by n squared.
-    bulge = np.abs(np.diff(a) * np.diff(b)) * (times[1:] > times[:-1]) / 4
-    at, fraction = subdivisions(np.ceil(np.sqrt(bulge / tolerance)))
-    times, a, b = (np.append(row[at] + np.diff(row)[at] * fraction, row[-1]) for row in (times, a, b))
-    return Curve(times, a * b).tidied()
+    rows = np.array((times, a, b))
+    spans = rows[:, 1:] - rows[:, :-1]
+    at, fraction = subdivisions(
+        np.ceil(np.sqrt(np.abs(spans[1] * spans[2]) * (spans[0] > 0) / (4 * tolerance)))
+    )
+    times, a, b = np.concatenate((rows.take(at, 1) + spans.take(at, 1) * fraction, rows[:, -1:]), axis=1)
+    return Curve(times.copy(), a * b).tidied()
 
 
 def subdivisions(pieces: Floats) -> tuple[Indices, Floats]:
     """Cut each segment into its number of pieces: for every piece, its segment and where in it it starts."""
     counts = np.maximum(pieces, 1).astype(np.intp)
     check_count(int(counts.sum()), MAX_SAMPLES, "keys")
-    segment = np.repeat(np.arange(len(counts)), counts)
-    position = np.arange(len(segment)) - (np.cumsum(counts) - counts)[segment]
+    segment = np.arange(len(counts)).repeat(counts)
+    position = np.arange(len(segment)) - (counts.cumsum() - counts)[segment]
     return segment, position / counts[segment]
 
 

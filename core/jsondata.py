@@ -37,7 +37,7 @@ def parse_json(data: bytes | str) -> Any:
 
 
 def as_object(value: object, what: str) -> Mapping[str, Any]:
-    if not isinstance(value, Mapping):
+    if type(value) is not dict and not isinstance(value, Mapping):
         raise TrackError(f"{what} must be an object, not {shown(value)}")
     return value
 
@@ -58,6 +58,8 @@ def as_text(value: object, what: str) -> str:
 
 def as_number(value: Any, what: str, limit: float = math.inf) -> float:
     """A finite number, which may be written as a string."""
+    if type(value) is float and -limit < value < limit:
+        return value
     try:
         number = math.nan if isinstance(value, bool) else float(value)
     except (TypeError, ValueError, OverflowError):
@@ -79,10 +81,12 @@ def check_plain(value: object, what: str, depth: int = 0) -> None:
     """Refuse data that is only carried along but could not be written again."""
     if depth > MAX_NESTING:
         raise TrackError(f"{what} is nested more than {MAX_NESTING} levels deep")
-    if isinstance(value, float):
-        as_number(value, f"a value in {what}")
-    elif isinstance(value, str):
-        as_text(value, what)
-    elif isinstance(value, Mapping | list):
-        for item in (*value, *value.values()) if isinstance(value, Mapping) else value:
+    if isinstance(value, str):
+        if not value.isprintable():
+            as_text(value, what)
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            as_number(value, f"a value in {what}")
+    elif isinstance(value, (dict, list)):
+        for item in (*value, *value.values()) if isinstance(value, dict) else value:
             check_plain(item, what, depth + 1)

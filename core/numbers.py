@@ -45,7 +45,7 @@ def format_rows(
         fields = [literals[0]]
         for column, count, literal in zip(columns, places, literals[1:], strict=True):
             fields += [*_fields(column[rows], count, style), literal]
-        blocks.append(_side_by_side([*fields, group_ends[rows]]).tobytes().replace(b"\0", b""))
+        blocks.append(_side_by_side([*fields, group_ends[rows]]).tobytes().translate(None, b"\0"))
     texts = iter(b"".join(blocks).split(bytes([_GROUP_END])))
     return [next(texts) if count else b"" for count in counts]
 
@@ -122,6 +122,8 @@ def _whole_part(whole: NDArray[np.int64]) -> list[Bytes]:
 
 
 def _fraction(fraction: NDArray[np.int64], decimals: int, trim: bool) -> list[Bytes]:
+    if decimals == 4 and not trim:
+        return [_digits(fraction)]
     fraction = fraction * 10 ** (8 - decimals)
     first = fraction // _CHUNK
     second = fraction - first * _CHUNK

@@ -1,6 +1,6 @@
 """Tracks to and from the dictionaries of the `openfacefx.track` format, version 1."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -21,14 +21,12 @@ TIME_DECIMALS = 4
 Item = TypeVar("Item")
 Json = Mapping[str, Any]
 KeyWriter = Callable[[Curve], object]
-# A layer's channel usually repeats the flat one; comparing the lists is cheaper than converting them again.
-_Seen = dict[str, tuple[object, Curve]]
 
 _TRACK_KEYS = (
     *("format", "version", "fps", "duration", "viseme_set"),
     *("channels", "source_id", "events", "variants", "layers"),
 )
-_EVENT_KEYS = ("t", "type", "name", "dur", "payload", "blend_in", "blend_out")
+_EVENT_KEYS = frozenset(("t", "type", "name", "dur", "payload", "blend_in", "blend_out"))
 
 
 def from_dict(data: object) -> Track:
@@ -39,9 +37,8 @@ def from_dict(data: object) -> Track:
         )
     if as_number(required(source, "version"), "'version'") != VERSION:
         raise TrackError(f"'version' is {shown(source['version'])}, and only version {VERSION} can be read")
-    seen: _Seen = {}
-    channels, channel_extra = _channels(source, seen)
-    layers = _layers(_optional(source, "layers", []), seen)
+    channels, channel_extra = _channels(source)
+    layers = _layers(_optional(source, "layers", []))
     names, source_id, variants = source.get("viseme_set"), source.get("source_id"), source.get("variants")
     unplayed = [name for name in channels if layers and not any(name in each.channels for each in layers)]
     track = Track(
@@ -61,7 +58,7 @@ def from_dict(data: object) -> Track:
 
 
 def layers_from_dict(data: object) -> list[Layer]:
-    layers = _layers(data, {})
+    layers = _layers(data)
     check_track(Track(layers=layers))
     return layers
 
@@ -84,7 +81,7 @@ def _each(items: object, noun: str, limit: int, convert: Callable[[Json], Item])
     return converted
 
 
-def _extra(source: Json, known: Sequence[str]) -> Extra:
+def _extra(source: Json, known: Collection[str]) -> Extra:
     extra = {key: value for key, value in source.items() if key not in known}
     for key, value in extra.items():
         check_plain([key, value], shown(key))
@@ -108,7 +105,7 @@ def _key(pair: object, what: str) -> tuple[float, float]:
     return as_number(pair[0], f"{what}: the time"), as_number(pair[1], f"{what}: the value")
 
 
-def _channels(owner: Json, seen: _Seen) -> tuple[dict[str, Curve], dict[str, Extra]]:
+def _channels(owner: Json) -> tuple[dict[str, Curve], dict[str, Extra]]:
     curves: dict[str, Curve] = {}
     extras: dict[str, Extra] = {}
 
@@ -116,9 +113,7 @@ def _channels(owner: Json, seen: _Seen) -> tuple[dict[str, Curve], dict[str, Ext
         name, keys = as_text(required(channel, "name"), "'name'"), required(channel, "keys")
         if name in curves:
             raise TrackError("the name is used twice")
-        if name not in seen or seen[name][0] != keys:
-            seen[name] = keys, _curve(keys, "'keys'")
-        curves[name] = seen[name][1]
+        curves[name] = keys if isinstance(keys, Curve) else _curve(keys, "'keys'")
         if len(channel) > 2:
             extras[name] = _extra(channel, ("name", "keys"))
 
@@ -126,10 +121,10 @@ def _channels(owner: Json, seen: _Seen) -> tuple[dict[str, Curve], dict[str, Ext
     return curves, extras
 
 
-def _layers(data: object, seen: _Seen) -> list[Layer]:
+def _layers(data: object) -> list[Layer]:
     def layer(source: Json) -> Layer:
         name = as_text(required(source, "name"), "'name'")
-        channels, channel_extra = _channels(source, seen)
+        channels, channel_extra = _channels(source)
         weight = ONE if source.get("weight") is None else _curve(source["weight"], "'weight'")
         priority = int(as_number(_optional(source, "priority", 0), "'priority'", MAX_VALUE))
         extra = _extra(source, ("name", "priority", "weight", "channels"))
@@ -141,18 +136,18 @@ def _layers(data: object, seen: _Seen) -> list[Layer]:
 
 def _events(owner: Json) -> tuple[Event, ...]:
     def event(source: Json) -> Event:
-        dur, blend_in, blend_out = (
-            as_number(_optional(source, key, 0.0), key, MAX_SECONDS)
-            for key in ("dur", "blend_in", "blend_out")
-        )
+        get = source.get
         if payload := as_object(_optional(source, "payload", {}), "'payload'"):
             check_plain(payload, "'payload'")
         return Event(
             as_number(required(source, "t"), "'t'", MAX_SECONDS),
             as_text(required(source, "type"), "'type'"),
             as_text(required(source, "name"), "'name'"),
-            *(dur, payload, blend_in, blend_out),
-            _extra(source, _EVENT_KEYS),
+            as_number(get("dur") or 0.0, "'dur'", MAX_SECONDS),
+            payload,
+            as_number(get("blend_in") or 0.0, "'blend_in'", MAX_SECONDS),
+            as_number(get("blend_out") or 0.0, "'blend_out'", MAX_SECONDS),
+            {} if _EVENT_KEYS.issuperset(source) else _extra(source, _EVENT_KEYS),
         )
 
     return tuple(_each(_optional(owner, "events", []), "event", MAX_EVENTS, event))
@@ -221,15 +216,19 @@ def _channel_dicts(channels: Channels, extras: Mapping[str, Extra], keys: KeyWri
     return [{"name": name, "keys": keys(curve), **extras.get(name, {})} for name, curve in channels.items()]
 
 
+def _seconds(time: float) -> float:
+    return round(float(time), TIME_DECIMALS) if time else 0.0  # most are 0, and rounding is slow
+
+
 def _event_dict(event: Event) -> Json:
     return {
-        "t": round(float(event.t), TIME_DECIMALS),
+        "t": _seconds(event.t),
         "type": event.type,
         "name": event.name,
-        "dur": round(float(event.dur), TIME_DECIMALS),
+        "dur": _seconds(event.dur),
         "payload": dict(event.payload),
-        "blend_in": round(float(event.blend_in), TIME_DECIMALS),
-        "blend_out": round(float(event.blend_out), TIME_DECIMALS),
+        "blend_in": _seconds(event.blend_in),
+        "blend_out": _seconds(event.blend_out),
         **event.extra,
     }
 

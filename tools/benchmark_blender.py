@@ -42,9 +42,14 @@ def character(shapes: Iterable[str] = (), meshes: int = 1) -> Any:
 def insert_keys(mesh: Any, channels: Iterable[tuple[str, Iterable[Any]]]) -> None:
     blocks = mesh.data.shape_keys.key_blocks
     for name, keys in channels:
-        for time, value in keys if (block := blocks.get(name)) else ():
-            block.value = value
-            block.keyframe_insert("value", frame=1 + time * 60)
+        block = blocks.get(name)
+        for time, value in keys:
+            if block:
+                block.value = value
+                block.keyframe_insert("value", frame=1 + time * 60)
+            else:
+                mesh[name] = float(value)
+                mesh.keyframe_insert(f'["{name}"]', frame=1 + time * 60)
 
 
 def importing(size: str, path: Path) -> None:

@@ -19,6 +19,7 @@ from timing import SIZES, report, seconds
 
 peer: Any = importlib.import_module("openfacefx")
 PEER = "openfacefx"
+Job = Callable[[], object]
 WRITERS = {
     "track": "json",
     "unity": "unity_anim",
@@ -40,18 +41,19 @@ WRITERS = {
 COMMAND = Path(sys.executable).with_name("openfacefx-tracks")
 
 
-def compare(work: str, size: str, ours: Callable[[], object], theirs: Callable[[], object] | None) -> None:
+def compare(work: str, size: str, ours: Job, theirs: Job | None, before: Job = lambda: None) -> None:
     """At 60 minutes only our own growth is of interest."""
-    report(
-        work,
-        size,
-        seconds(ours),
-        PEER if theirs else "",
-        seconds(theirs) if theirs and size != "60 min" else None,
-    )
+    other = seconds(theirs, before) if theirs and size != "60 min" else None
+    report(work, size, seconds(ours, before), PEER if theirs else "", other)
 
 
-def peak_memory(work: Callable[[], object]) -> int:
+def empty(folder: Path) -> None:
+    """Replacing a file makes the disk's speed part of the time."""
+    shutil.rmtree(folder)
+    folder.mkdir()
+
+
+def peak_memory(work: Job) -> int:
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
@@ -83,15 +85,22 @@ def library(size: str, path: Path, out: Path) -> None:
         lambda: peer.retarget(theirs, peer.PRESETS["arkit"]),
     )
     for format_id, name in WRITERS.items():
-        # The peer writes the flat channels whatever the layers say, so ours is given the same work.
-        given = track if format_id in ("track", "unity-layers", "godot-layers") else replace(track, layers=())
+        # The same work for both: the peer writes the flat channels only, and no events for Godot.
+        given = track if format_id == "track" or not name else replace(track, layers=())
+        options: dict[str, Any] = {"events": False} if format_id == "godot" else {}
         source = (
             peer.retarget(theirs, peer.PRESETS["arkit"])
             if format_id == "livelink" and size != "60 min"
             else theirs
         )
         write = partial(getattr(peer, f"write_{name}"), source, str(out / "theirs")) if name else None
-        compare(f"Write `{format_id}`", size, partial(core.write, given, out / "ours", format_id), write)
+        compare(
+            f"Write `{format_id}`",
+            size,
+            partial(core.write, given, out / "ours", format_id, **options),
+            write,
+            partial(empty, out),
+        )
     for work, job in (("read", lambda: core.read(path)), ("read and write", lambda: convert(path, out))):
         report(f"Peak memory, {work}", size, peak_memory(job), "`json.loads`", peak_memory(parse))
 

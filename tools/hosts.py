@@ -48,7 +48,7 @@ class Extension:
         """The command that runs a script in a real window on a virtual screen. Its arguments follow."""
         screen = ("xvfb-run", "-a", "-s", "-screen 0 1400x1000x24")
         window = ("--enable-event-simulate", "--window-geometry", "0", "0", "1400", "1000")
-        return [*screen, *self.command, *window, "--python", str(script), "--"]
+        return [*screen, *self.command, *window, "--python-exit-code", "1", "--python", str(script), "--"]
 
 
 def run_quietly(*command: str | Path, env: dict[str, str] | None = None) -> str:

@@ -28,7 +28,7 @@ def open_sidebar() -> Iterator[None]:
     yield
 
 
-def play(steps: Iterator[None]) -> None:
+def play(steps: Iterator[None], pause: float = 0.25) -> None:
     """Run the steps from a timer, then end Blender with 0, or with 1 if one raises."""
 
     def tick() -> float:
@@ -41,7 +41,7 @@ def play(steps: Iterator[None]) -> None:
                 traceback.print_exc()
             sys.stdout.flush()
             os._exit(0 if finished else 1)
-        return 0.25
+        return pause
 
     context.preferences.view.show_splash = False
     bpy.app.timers.register(tick, first_interval=0.5, persistent=True)

@@ -14,7 +14,7 @@ from ..cues import speech_of
 from ..curve import Curve, total
 from ..disk import read_bytes
 from ..errors import OptionError, located
-from ..events import Event
+from ..events import event_calls
 from ..jsondata import as_list, as_object, as_text, parse_json, required
 from ..limits import MAX_FPS
 from ..mapping import onto, region_of, vocabulary_of
@@ -127,21 +127,10 @@ def _string(text: str) -> str:
     return json.dumps(_UNWRITABLE.sub(" ", text), ensure_ascii=False)
 
 
-def _marks(events: Sequence[Event]) -> list[tuple[float, str]]:
-    """The time and text of each call, as in a Unity clip: a ranged event makes two."""
-    marks = []
-    for event in events:
-        payload = json.dumps(event.payload, separators=(",", ":"), sort_keys=True)
-        tail = f"|{payload}" if event.payload else ""
-        ends = ((0.0, "_Begin"), (event.dur, "_End")) if event.dur > 0 else ((0.0, ""),)
-        marks += [(max(event.t + delay, 0.0), event.name + end + tail) for delay, end in ends]
-    return sorted(marks, key=lambda mark: mark[0])
-
-
 def write(clip: Clip, options: Options) -> Written:
     parameters, left_out = _parameters(clip, options)
     fps = options.fps or clip.track.fps
-    events = _marks(clip.track.fired_events)
+    events = [(time, text) for time, _, text in event_calls(clip.track.fired_events)]
     duration = max(clip.track.duration, 1 / fps, *(time for time, _ in events))
     # Cropping also gives every curve two points; one with a single point crashes the runtime.
     curves = {name: curve.cropped(0.0, duration).tidied() for name, curve in parameters.items()}

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..curve import Curve
-from ..jsondata import collector_paused, parse_json
+from ..jsondata import collector_paused
+from ..key_lists import parse_track
 from ..layers import build_layers
 from ..numbers import format_rows
 from ..options import option
@@ -31,7 +32,7 @@ def sniff(data: bytes) -> bool:
 
 def read(data: bytes, options: ReadOptions) -> Track:
     with collector_paused():
-        return from_dict(parse_json(data))
+        return from_dict(parse_track(data))
 
 
 def write(clip: Clip, options: Options) -> Written:

@@ -1,13 +1,11 @@
 """Unity's AnimationClip, field for field as the editor saves it."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from operator import itemgetter
 from zlib import crc32
 
-from ..events import Event
+from ..events import Event, event_calls
 from ..limits import MAX_FPS
 from ..options import option
 from .engine_keys import lasting
@@ -20,7 +18,6 @@ from .unity_paths import imported_paths, in_unity_axes
 _RENDERER, _TRANSFORM = 137, 4
 _CURVE_START = b"  - curve:\n      serializedVersion: 2\n      m_Curve:\n"
 _CURVE_END = "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4\n"
-_compact_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)
@@ -172,19 +169,11 @@ def full_length(motion: Motion) -> float:
 
 
 def _events(events: Iterable[Event], options: UnityOptions) -> list[bytes]:
-    """The calls in time order. A ranged event makes two."""
-    methods = options.event_func_map or {}
-    payloads: dict[str, str] = {}  # most recur, and repr is much faster than JSON
-    calls = []
-    for event in events:
-        if (key := repr(event.payload)) not in payloads:
-            payloads[key] = f"|{_compact_json(event.payload)}" if event.payload else ""
-        method = methods.get(event.type, "OnFaceEvent")
-        for delay, end in ((0.0, "_Begin"), (event.dur, "_End")) if event.dur > 0 else ((0.0, ""),):
-            call = _call(method, event.name + end + payloads[key], options.event_message_options)
-            calls.append((event.t + delay, call))
-    calls.sort(key=itemgetter(0))
-    return [b"  - time: " + _seconds(time) + call for time, call in calls]
+    methods, flags = options.event_func_map or {}, options.event_message_options
+    return [
+        b"  - time: " + _seconds(time) + _call(methods.get(kind, "OnFaceEvent"), text, flags)
+        for time, kind, text in event_calls(events)
+    ]
 
 
 @lru_cache(maxsize=1024)

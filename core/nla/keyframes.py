@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import Curve, Floats, subdivisions
+from ..curve import Curve, Floats, subdivisions, with_inserted
 
 Points = NDArray[np.float32]
 Codes = NDArray[np.uint8]
@@ -79,8 +79,12 @@ def _with_steps(curve: Curve) -> tuple[Floats, Floats, Codes]:
     interpolation[np.flatnonzero(from_level) - 1] = CONSTANT
     # A slope that ends in a jump needs a key of its own just before it.
     at = np.flatnonzero(jumps & ~from_level)
-    frames = np.insert(frames, at, frames[at] - np.where(at, tiny[at], 1))
-    values, interpolation = np.insert(values, at, arriving[at]), np.insert(interpolation, at, CONSTANT)
+    frames, values, interpolation = with_inserted(
+        at,
+        (frames, frames[at] - np.where(at, tiny[at], 1)),
+        (values, arriving[at]),
+        (interpolation, CONSTANT),
+    )
     # If Blender ever merges such a pair, a spare key keeps the jump from spreading over the whole slope.
     gaps = np.diff(frames)
     at = 1 + np.flatnonzero(
@@ -90,8 +94,10 @@ def _with_steps(curve: Curve) -> tuple[Floats, Floats, Codes]:
         & (interpolation[:-2] == LINEAR)
     )
     spare = frames[at] - _SAFE_GAP
-    values = np.insert(values, at, np.interp(spare, frames, values))
-    return np.insert(frames, at, spare), values, np.insert(interpolation, at, LINEAR)
+    frames, values, interpolation = with_inserted(
+        at, (frames, spare), (values, np.interp(spare, frames, values)), (interpolation, LINEAR)
+    )
+    return frames, values, interpolation
 
 
 def to_curve(keys: Keyframes, tolerance: float) -> Curve | None:
@@ -112,7 +118,7 @@ def to_curve(keys: Keyframes, tolerance: float) -> Curve | None:
             return None
         segment, points = _bezier_points(end - start, out, into, tolerance)
         after, extra = np.append(held, curved[segment]), np.concatenate((extra, start[segment] + points))
-    frames, values = np.insert(frames, after + 1, extra[:, 0]), np.insert(values, after + 1, extra[:, 1])
+    frames, values = with_inserted(after + 1, (frames, extra[:, 0]), (values, extra[:, 1]))
     return Curve(np.maximum.accumulate(frames), values)
 
 
@@ -130,7 +136,8 @@ def _bezier_points(
     pieces = np.ceil(np.sqrt(np.maximum(np.abs(bend[0]), np.abs(bend[0] + 3 * bend[1])) / (4 * tolerance)))
 
     def point(segment: NDArray[np.intp], u: Floats) -> Floats:
-        return ((cubic[segment] * u[:, None] + square[segment]) * u[:, None] + linear[segment]) * u[:, None]
+        a, b, c = (term.take(segment, axis=0) for term in (cubic, square, linear))  # faster than indexing
+        return ((a * u[:, None] + b) * u[:, None] + c) * u[:, None]
 
     # That count is enough where time runs evenly along the segment. Measure the others, and cut them finer.
     unsure = np.flatnonzero((np.abs(square[:, 0]) + np.abs(cubic[:, 0]) > 0.01 * chord[:, 0]) & (pieces > 0))
@@ -146,7 +153,8 @@ def _bezier_points(
         unsure, excess = unsure[excess > 1], excess[excess > 1]
         pieces[unsure] = np.minimum(np.ceil(pieces[unsure] * np.sqrt(excess) * 1.1), 4096)
     segment, u = subdivisions(pieces)
-    return segment[u > 0], point(segment[u > 0], u[u > 0])
+    segment, u = segment[u > 0], u[u > 0]
+    return segment, point(segment, u)
 
 
 def spliced(outline: Curve, body: Keyframes) -> Keyframes:

@@ -129,48 +129,57 @@ def _in_rotation_mode(owner: Any, rotations: Any) -> tuple[str, Any]:
 
 
 def _write(character: Character, contents: dict[Any, Content], turned: list[Turner]) -> None:
-    face = None
-    slots: list[tuple[Any, Content, list[Any]]] = []
-    for host, content in contents.items():
+    faces = {host: content for host, content in contents.items() if host.id_type == "KEY"}
+    if faces:
+        action = bpy.data.actions.new(f"{character.root.name} flattened")
+        slots, total = {}, 0
+        for sharing in _sharing(faces):
+            slot = action.slots.new("KEY", next(iter(sharing)).user.name)
+            slots |= dict.fromkeys(sharing, slot)
+            total += _fill(action, slot, _merged(sharing))
+        for host, slot in slots.items():
+            _switch(host, action, slot, total, [])
+    for host in contents.keys() - faces.keys():
+        # An object has one active action, so the artist's body animation goes on in a copy.
         animation = host.animation_data or host.animation_data_create()
-        if host.id_type == "KEY":
-            action = face = face or bpy.data.actions.new(f"{character.root.name} flattened")
-            slot, written, users = next((s for s in slots if _can_share(host, content, *s[1:])), None) or (
-                None,
-                {},
-                [],
-            )
-            if slot is None:
-                slot = action.slots.new("KEY", host.user.name)
-                slots.append((slot, written, users))
-            users.append((host, content))
-        else:
-            # An object has one active action, so the artist's body animation goes on in a copy.
-            action = animation.action.copy() if animation.action else bpy.data.actions.new("")
-            action.name, action.use_fake_user = f"{host.name} flattened", False
-            kept = (each for each in action.slots if each.handle == animation.action_slot_handle)
-            slot, written = next(kept, None) or action.slots.new(host.id_type, host.name), {}
-        bag = bag_of(action, slot)
-        for (path, index), curve in content.items():
-            if (path, index) not in written:
-                written[path, index] = curve
-                set_curve(bag, path, curve, index)
-        _switch(host, action, slot, [turner for turner in turned if turner.owner.id_data == host])
-    sums = {action: str(checksum(action)) for action in {host[_FLAT]["flat"] for host in contents}}
-    for host in contents:
-        host[_FLAT]["checksum"] = sums[host[_FLAT]["flat"]]
+        action = animation.action.copy() if animation.action else bpy.data.actions.new("")
+        action.name, action.use_fake_user = f"{host.name} flattened", False
+        kept = (each for each in action.slots if each.handle == animation.action_slot_handle)
+        slot = next(kept, None) or action.slots.new(host.id_type, host.name)
+        _fill(action, slot, contents[host])
+        _switch(host, action, slot, checksum(action), [each for each in turned if each.owner.id_data == host])
 
 
-def _can_share(host: Any, content: Content, written: Content, users: list[tuple[Any, Content]]) -> bool:
+def _fill(action: Any, slot: Any, content: Content) -> int:
+    bag = bag_of(action, slot)
+    return sum(set_curve(bag, path, curve, index) for (path, index), curve in content.items())
+
+
+def _merged(contents: dict[Any, Content]) -> Content:
+    return {at: curve for content in contents.values() for at, curve in content.items()}
+
+
+def _sharing(faces: dict[Any, Content]) -> list[dict[Any, Content]]:
     """Meshes share a slot, and so their edits, unless one would pick up a curve that is not its own."""
 
-    def agrees(key: Any, own: Content, others: Content) -> bool:
-        return all(own.get(at) is curve or not exists(key, at[0]) for at, curve in others.items())
+    def agree(group: dict[Any, Content]) -> bool:
+        curves = _merged(group).items()
+        return all(
+            own.get(at) is curve or not exists(key, at[0])
+            for key, own in group.items()
+            for at, curve in curves
+        )
 
-    return agrees(host, content, written) and all(agrees(key, own, content) for key, own in users)
+    groups: list[dict[Any, Content]] = []
+    for key, content in faces.items():
+        if group := next((each for each in groups if agree(each | {key: content})), None):
+            group[key] = content
+        else:
+            groups.append({key: content})
+    return groups
 
 
-def _switch(host: Any, action: Any, slot: Any, turned: list[Turner]) -> None:
+def _switch(host: Any, action: Any, slot: Any, keys_checksum: int, turned: list[Turner]) -> None:
     animation = host.animation_data
     settings = _ACTIVE_SETTINGS if host.id_type == "KEY" else {}
     ours = [track for track in animation.nla_tracks if is_ours(track)]
@@ -181,7 +190,7 @@ def _switch(host: Any, action: Any, slot: Any, turned: list[Turner]) -> None:
         "solo": [track.name for track in animation.nla_tracks if track.is_solo],
         "poses": {turner.part: [list(row) for row in turner.owner.matrix_basis] for turner in turned},
     }
-    host[_FLAT] = {"flat": action, "before": json.dumps(before)} | (
+    host[_FLAT] = {"flat": action, "checksum": str(keys_checksum), "before": json.dumps(before)} | (
         {"displaced": animation.action} if animation.action else {}
     )
     for track in animation.nla_tracks:

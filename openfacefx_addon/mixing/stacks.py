@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 from bpy.types import FCurve
 
 from ...core.curve import ONE, ZERO, Curve
+from ...core.mapping import TURNS
 from ...core.nla.keyframes import Keyframes, spliced
 from ...core.nla.stack import Span, Strip, mix
-from ..scene.fcurves import is_plain, live_curves, read_curve, read_keyframes
+from ..scene.fcurves import is_plain, live_curves, property_path, read_curve, read_keyframes
 from ..scene.strips import is_ours, layer_of, timing_of
 from ..scene.weights import influence_of
 
 # Of the 1e-3 that is promised, the rest is left for float32 keys.
 TOLERANCE = 8e-4
+# Curved keys in degrees are followed within 0.02 degree, where 0.1 is promised.
+_ANGLE_SLACK, _ANGLE_PATHS = 50, frozenset(map(property_path, TURNS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,7 @@ class Reader:
         self._curves: dict[object, Curve] = {}
         self._mixes: dict[object, Curve] = {}
         self._numbers: dict[object, int] = {}
+        self.keyframes = cache(read_keyframes)
 
     def fcurves(self, action: Any, handle: int) -> dict[str, FCurve]:
         if (action, handle) not in self._fcurves:
@@ -99,6 +104,7 @@ class Reader:
     ) -> Curve:
         by_strip = {entry.strip: entry for track in tracks for entry in track}
         tolerance = TOLERANCE / (2 * max(1, len(tracks)))
+        slack = _ANGLE_SLACK if path in _ANGLE_PATHS else 1
 
         def curve_of(strip: Strip) -> Curve | None:
             fcurve = by_strip[strip].fcurves.get(path)
@@ -106,7 +112,9 @@ class Reader:
                 return stand_in if fcurve else None
             key = (fcurve.as_pointer(), strip.action_start, strip.action_end, tolerance)
             if key not in self._curves:
-                self._curves[key] = read_curve(fcurve, (strip.action_start, strip.action_end), tolerance)
+                self._curves[key] = read_curve(
+                    fcurve, (strip.action_start, strip.action_end), tolerance * slack, self.keyframes(fcurve)
+                )
             return self._curves[key]
 
         return mix(
@@ -155,7 +163,7 @@ class Stack:
         gain = strip.influence.level
         if gain is None or strip.reverse or strip.cycles > 1 or strip.blend in ("MULTIPLY", "SUBTRACT"):
             return None
-        keys = read_keyframes(fcurve)
+        keys = self.reader.keyframes(fcurve)
         if not is_plain(fcurve) or not keys.handles or keys.interpolation.max() > 2 or len(keys) < 2:
             return None
         ends = keys.points[[0, -1]].astype(np.float64)

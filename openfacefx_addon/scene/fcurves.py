@@ -58,7 +58,7 @@ def drop_curve(bag: ActionChannelbag, path: str, index: int = 0) -> None:
 
 
 def checksum(action: Action) -> int:
-    fcurves = [fcurve for bag in bags(action) for fcurve in bag.fcurves]
+    fcurves = [fcurve for bag in bags(action) for fcurve in _fcurves_in(bag)]
     return sum(read_keyframes(each).checksum + len(each.modifiers) + each.mute for each in fcurves)
 
 
@@ -67,9 +67,9 @@ def is_plain(fcurve: FCurve) -> bool:
     return not len(fcurve.modifiers) and fcurve.extrapolation == "CONSTANT"
 
 
-def read_curve(fcurve: FCurve, span: Span, tolerance: float) -> Curve:
-    """The F-curve as straight lines, true at least within `span`."""
-    keyframes = read_keyframes(fcurve)
+def read_curve(fcurve: FCurve, span: Span, tolerance: float, keyframes: Keyframes | None = None) -> Curve:
+    """The F-curve as straight lines, true at least within `span`. Pass its `keyframes` if at hand."""
+    keyframes = read_keyframes(fcurve) if keyframes is None else keyframes
     if is_plain(fcurve) and (curve := to_curve(keyframes, tolerance)) is not None:
         return curve
 
@@ -88,9 +88,14 @@ def live_curves(action: Action | None, slot_handle: int) -> dict[str, FCurve]:
         fcurve.data_path: fcurve
         for bag in (bags(action) if action else ())
         if bag.slot_handle == slot_handle
-        for fcurve in bag.fcurves
+        for fcurve in _fcurves_in(bag)
         if not (fcurve.mute or fcurve.is_empty or (fcurve.group and fcurve.group.mute))
     }
+
+
+def _fcurves_in(bag: Any) -> list[FCurve]:
+    # One that comes from iterating carries its chain of owners, and its keys read five times slower.
+    return [bag.fcurves.find(each.data_path, index=each.array_index) for each in bag.fcurves]
 
 
 def bags(action: Action) -> Iterator[ActionChannelbag]:

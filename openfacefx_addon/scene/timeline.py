@@ -26,16 +26,15 @@ def add_markers(scene: Any, take: Any, events: Sequence[Event], frames: Sequence
     # A marker has nothing but its name to be known by, so each gets one of its own.
     taken = set(scene.timeline_markers.keys())
     counts: dict[str, int] = {}
-    placed = []
-    for event, frame in zip(events, frames, strict=True):
+    placed, add = [], scene.timeline_markers.new
+    for event, frame in zip(events, map(round, frames), strict=True):
         name = stem = (event.name or event.type or "event").encode()[:55].decode(errors="ignore")
         while name in taken:
             counts[stem] = counts.get(stem, 0) + 1
             name = f"{stem}.{counts[stem]:03}"
         taken.add(name)
-        marker = scene.timeline_markers.new(name, frame=round(frame))
-        marker.select = False
-        placed.append((name, marker.frame))
+        add(name, frame=frame).select = False
+        placed.append((name, frame))
     take.markers_json = json.dumps(placed)
 
 
@@ -82,6 +81,8 @@ def event_clock(anchors: Sequence[Any], fps: float) -> Callable[[float], tuple[f
 
     def clock(time: float) -> tuple[float, bool]:
         frame = time * fps
+        if strips[0].action_start <= frame <= strips[0].action_end:
+            return strips[0].scene_frame(frame), False
         nearest = min(strips, key=lambda strip: distance(strip, frame))
         return nearest.scene_frame(frame), distance(nearest, min(max(frame, 0), length)) > 0
 

@@ -11,7 +11,7 @@ from .strips import Placed, tracks_of
 
 
 @contextmanager
-def _nla_editor() -> Iterator[None]:
+def _nla_editor() -> Iterator[Any]:
     """Borrow an area: only the NLA editor's operators keep upper layers playing and set the scene's flag."""
     context: Any = bpy.context
     window = context.window or context.window_manager.windows[0]
@@ -24,7 +24,7 @@ def _nla_editor() -> Iterator[None]:
     filters.show_only_selected, filters.show_hidden = False, True
     try:
         with context.temp_override(window=window, area=area, region=area.regions[-1]):
-            yield
+            yield filters
     finally:
         filters.show_only_selected, filters.show_hidden = shown
         area.ui_type = kind
@@ -51,7 +51,14 @@ def leave(character: Character) -> None:
 def enter(character: Character, placed: Placed) -> None:
     """Open one strip. Its action is shared, so the edits reach every mesh."""
     leave(character)
-    with _nla_editor():
+    # The animation editors list selected objects only, and start with their shape keys folded away.
+    for mesh in character.meshes:
+        if mesh.data.shape_keys == placed.host and mesh.visible_get():
+            mesh.select_set(True)
+    with _nla_editor() as filters:
+        filters.show_only_selected = True
+        bpy.ops.anim.channels_expand()
+        filters.show_only_selected = False
         bpy.ops.nla.select_all(action="DESELECT")
         for host in character.hosts:
             for track in tracks_of(host):
