@@ -18,7 +18,7 @@ _HINTS: dict[type, str] = {
 
 
 def label(name: str) -> str:
-    return name.replace("_", " ").title().replace("Fps", "FPS")
+    return name.replace("_", " ").title().replace("Fps", "FPS").replace("Fbx", "FBX").replace("Gltf", "glTF")
 
 
 def _blank(option: Option) -> Any:
@@ -77,4 +77,6 @@ def values_of(owner: Any, options: Iterable[Option]) -> dict[str, Any]:
 
 def draw_options(layout: Any, owner: Any, declaration: type) -> None:
     for option in options_of(declaration):
-        layout.prop(owner, option.name)
+        row = layout.row()
+        row.active = option.kind not in (int, float) or value_of(owner, option) is not None
+        row.prop(owner, option.name)

@@ -31,7 +31,18 @@ def main() -> int:
         if not blender.returncode:
             frames = sorted(folder.glob("frame*.png"))
             hosts.run_quietly(
-                "convert", "-delay", "8", *frames, "+dither", "-colors", "64", "-fuzz", "3%", "-layers", "Optimize", IMAGES / "face.gif"
+                "convert",
+                "-delay",
+                "8",
+                *frames,
+                "+dither",
+                "-colors",
+                "64",
+                "-fuzz",
+                "3%",
+                "-layers",
+                "Optimize",
+                IMAGES / "face.gif",
             )
         return blender.returncode
 

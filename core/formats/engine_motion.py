@@ -29,7 +29,11 @@ _WEIGHT_TOLERANCE = 2e-4
 
 @dataclass(frozen=True)
 class EngineOptions:
-    naming: str = option("oculus", "Names of the viseme shapes, without a character", choices=tuple(_NAMINGS))
+    naming: str | None = option(
+        None,
+        "Names of the viseme shapes; by default the character's, or oculus without one",
+        choices=tuple(_NAMINGS),
+    )
     names: Mapping[str, str] | None = option(
         None, "Shape name for a channel; with a character, a new name for one of its shapes"
     )
@@ -73,7 +77,8 @@ class Placement:
     def __init__(self, clip: Clip, options: EngineOptions, rig: Rig) -> None:
         self._clip, self._options, self._rig = clip, options, rig
         self._owners: dict[Target, Node] = {}
-        self._names = options.names or {}
+        self._names = _viseme_names(options.naming or (None if clip.model else "oculus"), clip.model)
+        self._names |= options.names or {}
         if model := clip.model:
             _check_paths(model, options.paths or {})
             self._targets = {
@@ -82,7 +87,6 @@ class Placement:
             }
             rest = [(shape.mesh, shape.name, value) for shape, value in model.rest_values.items()]
         else:
-            self._names = {**_NAMINGS[options.naming], **self._names}
             self._targets = {
                 name: [] if name in ANGLES else self._claim([(_SOLE_MESH, name)]) for name in clip.track.names
             }
@@ -180,6 +184,14 @@ class Placement:
         every = {*takes, *curves, *(lane[0] for lane in lanes)}
         ends = [curve.times[-1] for curve in every if len(curve.times)]
         return float(max([0.0, *ends, *(event.t for event in self._events[-1:])]))
+
+
+def _viseme_names(naming: str | None, model: Model | None) -> dict[str, str]:
+    """A character may have its visemes in another naming already."""
+    spellings = _NAMINGS.values() if model else [_NAMINGS["own"]]
+    if naming is None:
+        return {}
+    return {each.get(name, name): _NAMINGS[naming].get(name, name) for each in spellings for name in VISEMES}
 
 
 def _leaves_rest(rotation: Rotation) -> bool:

@@ -46,6 +46,7 @@ class Plan:
 
 def plan_take(character: Character, path: Path, options: Mapping[str, Any]) -> Plan:
     character.check_editable()
+    home = character.home
     options = {"fps": character.fps, **options}
     track = read(path, **options)
     with located(path):
@@ -58,7 +59,7 @@ def plan_take(character: Character, path: Path, options: Mapping[str, Any]) -> P
             [Layer("", each.targets, each.influence.scaled(each.weight_scale)) for each in layers]
         )
         check_ranges(ranges)
-        warnings = _check_visible(character, track, bindings, layers)
+        warnings = _check_visible(character, home, track, bindings, layers)
     unmatched = [
         name for name, bound in bindings.items() if not bound and not needs_no_target(name, bindings)
     ]
@@ -114,7 +115,7 @@ def slider_ranges(layers: Sequence[Layer]) -> dict[str, tuple[float, float]]:
 
 
 def _check_visible(
-    character: Character, track: Track, bindings: Bindings, layers: Sequence[LayerPlan]
+    character: Character, home: Any, track: Track, bindings: Bindings, layers: Sequence[LayerPlan]
 ) -> list[str]:
     """Fail if the viewport would show nothing of the take; otherwise say what holds parts of it back."""
     if not track.names:
@@ -124,7 +125,7 @@ def _check_visible(
     problems = find_problems(character, (bound | set(bindings)).__contains__)
     if not active and (not bound or any(c.level != 0 for layer in layers for c in layer.carried.values())):
         cure = problems[0] if problems else "Choose the shapes in the Mapping panel"
-        shapes = listed(character.home.key_blocks.keys()[1:9])
+        shapes = listed(home.key_blocks.keys()[1:9])
         raise TrackError(
             f"nothing would move: no shape key of {character.root.name} ({shapes}) "
             f"matches {listed(track.names[:8])}. {cure}"

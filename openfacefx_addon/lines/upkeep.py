@@ -28,8 +28,8 @@ def settle(character: Character) -> None:
     dropped = character.data.targets - targets
     character.data.targets_json = json.dumps(sorted(targets))
     sliders.release(character, dropped if has_lines else None)
+    turns.set_up(character, targets)
     if character.keys:
-        turns.set_up(character, targets)
         turning = {angle for turner in turns.turners(character) for angle in PART_ANGLES[turner.part]}
         needed = {*map(carried_name, carried), *targets, *turning, *[HOME] * has_lines}
         home = character.home

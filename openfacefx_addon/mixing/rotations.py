@@ -27,7 +27,7 @@ def turn_frames(turner: Turner, angles: Angles) -> Floats:
     curves = [
         angles[name] for axis in ("Pitch", "Yaw", "Roll") if (name := turner.angle(axis) or "") in angles
     ]
-    frames, rows = aligned(curves)
+    frames, rows = aligned(curves or [ZERO])
     at_once = np.diff(frames) == 0
     frames = frames - np.append(at_once, False) * 1e-2
     segment, part = subdivisions(np.ceil(np.abs(np.diff(rows)).max(axis=0) / _DEGREES_PER_KEY) * ~at_once)

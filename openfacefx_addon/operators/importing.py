@@ -13,7 +13,7 @@ from ...core.options import options_of
 from .. import api
 from ..annotations import Prop, Status
 from ..face import add_face
-from ..option_properties import property_for, values_of
+from ..option_properties import draw_options, property_for, values_of
 from ..scene.character import Character
 from .browsing import TAKE_PATTERNS, Browsing
 
@@ -47,8 +47,8 @@ class OPENFACEFX_OT_import_track(Browsing):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        for name in ("as_layer", *(option.name for option in _READ_OPTIONS)):
-            layout.prop(self, name)
+        layout.prop(self, "as_layer")
+        draw_options(layout, self, ReadOptions)
 
     def run(self, character: Character) -> api.Outcome:
         folder = Path(bpy.path.abspath(self.directory)).absolute()

@@ -197,7 +197,7 @@ class Character:
 
     def check_editable(self) -> None:
         self.data.check_version()
-        if not is_editable(self.home) or not is_editable(self.root):
+        if not all(map(is_editable, (self.root, *self.keys[:1]))):
             names = [
                 each.name for each in (self.root, *self.meshes) if not is_editable(shape_keys(each) or each)
             ]

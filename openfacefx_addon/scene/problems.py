@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import listed
+from . import turns
 from .character import Character, is_editable
 from .drivers import control_of, drivers_of, inputs
 from .fcurves import live_curves, shape_name
@@ -43,8 +44,16 @@ def find_problems(character: Character, wanted: Callable[[str], bool]) -> list[P
 
 
 def line_problems(character: Character) -> list[Problem]:
-    """The problems of the shapes that the lines drive."""
-    return find_problems(character, character.data.targets.__contains__)
+    """The problems of the shapes and bones that the lines drive."""
+    targets = character.data.targets
+    problems = find_problems(character, targets.__contains__)
+    wanted = turns.parts_to_turn(character, targets)
+    if loose := wanted.keys() - {turner.part for turner in turns.turners(character)}:
+        cause = f"Nothing turns {_some([wanted[part].name for part in loose])}"
+        problems.append(
+            Problem(cause, "Set the turns up again", fix=partial(turns.set_up, character, targets))
+        )
+    return problems
 
 
 def _some(names: Collection[str]) -> str:

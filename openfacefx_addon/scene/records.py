@@ -70,7 +70,15 @@ class LayerData(PropertyGroup):
 
 
 class TakeData(PropertyGroup):
-    filepath: Prop[str, StringProperty(subtype="FILE_PATH")]
+    filepath: Prop[
+        str,
+        StringProperty(
+            name="File",
+            description="What Reload reads",
+            subtype="FILE_PATH",
+            options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+        ),
+    ]
     options_json: Prop[str, StringProperty(default="{}")]
     header_json: Prop[str, StringProperty()]  # the track without its curves
     markers_json: Prop[str, StringProperty(default="[]")]  # [name, frame as placed] for each event that fires

@@ -122,6 +122,7 @@ def add_sound(scene: Any, line: Any, path: Path, start: int) -> list[str]:
     except RuntimeError:
         return [f"{sound.name} is not a sound that Blender can open"]
     strip[_LINE] = line.uid
+    strip.channel = 1  # unlike adding it, this moves it up to a free channel
     return []
 
 

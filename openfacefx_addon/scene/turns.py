@@ -14,6 +14,7 @@ from mathutils import Quaternion, Vector
 
 from .axes import facing, rest_matrix
 from .character import PART_ANGLES, Character
+from .drivers import drivers_of, inputs
 from .fcurves import property_path
 
 CONSTRAINT = "OpenFaceFX"
@@ -42,30 +43,44 @@ class Turner:
         return next((name for name in PART_ANGLES[self.part] if name.endswith(axis)), None)
 
 
-def turners(character: Character) -> list[Turner]:
+def _constrained(character: Character) -> list[tuple[Any, Any]]:
     bones = character.root.pose.bones if character.root.type == "ARMATURE" else ()
-    found = []
-    for owner in (*bones, *character.objects):
-        constraint = owner.constraints.get(CONSTRAINT)
-        if constraint and (target := getattr(constraint, "target", None)) and _PART in target:
-            found.append(Turner(target[_PART], owner, constraint))
-    return found
+    pairs = ((owner, owner.constraints.get(CONSTRAINT)) for owner in (*bones, *character.objects))
+    return [(owner, constraint) for owner, constraint in pairs if hasattr(constraint, "target")]
+
+
+def turners(character: Character) -> list[Turner]:
+    return [
+        Turner(constraint.target[_PART], owner, constraint)
+        for owner, constraint in _constrained(character)
+        if constraint.target and _PART in constraint.target
+    ]
+
+
+def parts_to_turn(character: Character, angles: Collection[str]) -> dict[str, Any]:
+    parts = character.parts.items() if character.keys else ()
+    return {part: owner for part, owner in parts if any(name in angles for name in PART_ANGLES[part])}
 
 
 def set_up(character: Character, angles: Collection[str]) -> None:
     """Have exactly the parts that these angles turn follow them."""
-    wanted = {
-        part: own for part, own in character.parts.items() if any(a in angles for a in PART_ANGLES[part])
-    }
+    wanted, home = parts_to_turn(character, angles), set(character.keys[:1])
+    for name in (name for part in wanted for name in PART_ANGLES[part] if name not in character.home):
+        character.home[name] = 0.0
+    for owner, constraint in _constrained(character):
+        if constraint.target is None:  # its empty has been deleted
+            owner.constraints.remove(constraint)
     for turner in turners(character):
-        source = turner.constraint.target.animation_data.drivers[0].driver.variables[0].targets[0].id
+        empty = turner.constraint.target
+        sources = {
+            address[0] for each in drivers_of(empty).values() for address in inputs(each).values() if address
+        }
         # A duplicated character still points at the first one's empties.
-        if wanted.get(turner.part) == turner.owner and source == character.home:
+        if wanted.get(turner.part) == turner.owner and sources == home:
             del wanted[turner.part]
         else:
-            empty = turner.constraint.target
             turner.owner.constraints.remove(turner.constraint)
-            if source in (character.home, None):
+            if sources <= home:
                 bpy.data.objects.remove(empty)
     orientation = facing(character) if wanted else None
     for part, owner in wanted.items():
@@ -84,9 +99,6 @@ def _add(character: Character, part: str, owner: Any, orientation: Any) -> None:
     constraint = owner.constraints.new("COPY_LOCATION" if watcher else "COPY_ROTATION")
     constraint.name, constraint.target, constraint.owner_space = CONSTRAINT, empty, "LOCAL"
     turner = Turner(part, owner, constraint)
-    for name in PART_ANGLES[part]:
-        if name not in character.home:
-            character.home[name] = 0.0
     if watcher:
         constraint.use_offset = True
         _drive_position(character, turner)

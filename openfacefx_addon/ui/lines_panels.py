@@ -50,11 +50,19 @@ class OPENFACEFX_PT_lines(Sidebar):
             side.operator("openfacefx.remove_line", text="", icon="REMOVE")
             side.operator("openfacefx.reload_line", text="", icon="FILE_REFRESH")
             side.operator("openfacefx.move_line", text="", icon="TRACKING_FORWARDS_SINGLE")
+            _draw_files(layout, data.line)
         for cause, cure, has_fix in overview_of(root).problems[:_MOST_PROBLEMS]:
             box = layout.box()
             paragraph(box, context, cause if has_fix else f"{cause}. {cure}", "ERROR")
             if has_fix:
                 box.operator("openfacefx.cure", text=cure).cause = cause
+
+
+def _draw_files(layout: Any, line: Any) -> None:
+    header, body = layout.panel("openfacefx_files", default_closed=True)
+    header.label(text="Source Files")
+    for take in line.takes if body else ():
+        body.prop(take, "filepath", text="")
 
 
 class OPENFACEFX_PT_layers(CharacterPanel):

@@ -186,6 +186,13 @@ def test_export_settings_are_saved_and_keywords_override_them(face, tmp_path):
     }
 
 
+def test_a_naming_that_is_asked_for_replaces_the_characters(tmp_path):
+    add_mesh([f"viseme_{name}" for name in VISEMES])
+    load(LINE)
+    curves = unity_player.curves(export(tmp_path / "a.anim", "unity", naming="vrchat"))
+    assert {"vrc.v_aa", "vrc.v_ou"} < {shape for _, shape in curves}
+
+
 def test_one_click_never_overwrites_the_take_it_came_from(scene, face, tmp_path):
     path = write_take(tmp_path / "a.track.json", {"aa": RAMP})
     text = path.read_text()

@@ -59,6 +59,13 @@ def test_a_line_moves_with_its_weight_sound_and_events(scene, head, tmp_path):
     assert events_in(export(tmp_path / "b.json", "track")) == [("nod", 0.5)]
 
 
+def test_the_sounds_of_overlapping_lines_both_play(scene, head, tmp_path):
+    add_sound(tmp_path / "a.wav")
+    load(two_layers(tmp_path / "a.json"))
+    load(tmp_path / "a.json")
+    assert len({strip.channel for strip in scene.sequence_editor.strips}) == 2
+
+
 def test_events_export_where_their_markers_were_dragged(scene, head, tmp_path):
     load(two_layers(tmp_path / "a.json"))
     scene.timeline_markers["nod"].frame += 6
