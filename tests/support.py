@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,19 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "examples"
 SHARED = ROOT.parent / "shared"
+_START = f"""
+import importlib.util, sys
+spec = importlib.util.spec_from_file_location("openfacefx_tracks", {str(ROOT / "__init__.py")!r})
+package = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(package)
+sys.exit(package.main())
+"""
+COMMAND = (sys.executable, "-c", _START)  # `openfacefx-tracks`, from this checkout
+
+
+def folder_contents(folder, hidden=False):
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and (hidden or path.name[0] != "."))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def shared(relative):

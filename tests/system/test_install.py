@@ -10,7 +10,8 @@ from pathlib import Path
 
 import hosts
 import pytest
-from support import EXAMPLES, ROOT, program
+from openfacefx_tracks.core.version import VERSION
+from support import EXAMPLES, ROOT, folder_contents, program
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 CODE = {"__init__.py"} | {
@@ -35,7 +36,7 @@ def files_in(archive):
 
 
 def assert_baked(folder):
-    assert sorted(path.name for path in (folder / "clips").iterdir()) == ["line.anim", "line.tres"]
+    assert sorted(folder_contents(folder / "clips")) == ["line.anim", "line.tres"]
     assert "blendShape.aa" in (folder / "clips/line.anim").read_text()
     assert "Face:aa" in (folder / "clips/line.tres").read_text()
 
@@ -78,9 +79,9 @@ def wheel(repository):
     return next((repository.parent / "dist").glob("*.whl"))
 
 
-def test_the_two_versions_agree():
+def test_the_versions_agree():
     manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text(encoding="utf-8"))
-    assert manifest["version"] == PROJECT["project"]["version"]
+    assert manifest["version"] == PROJECT["project"]["version"] == VERSION
 
 
 def test_the_package_list_matches_the_folders():
