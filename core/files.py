@@ -19,6 +19,7 @@ from .output import Output
 from .track import Channels, Layer, Track, check_track
 
 PathLike = str | os.PathLike[str]
+_SOUNDS = (".xwm", ".wav", ".ogg", ".flac", ".mp3")
 _OUR_OTHER_FILES = re.compile(rb'"format": *"openfacefx\.(report|mapping)"')
 
 
@@ -104,6 +105,13 @@ def take_name(path: Path) -> str:
     suffixes = [row.suffix for row in FORMATS.values() if path.name.lower().endswith(row.suffix)]
     name = path.name[: -max(map(len, suffixes))] if suffixes else path.stem
     return name if name.strip(".") else path.name
+
+
+def sounds_beside(take: Path) -> list[Path]:
+    """The sound files that share a take's name and folder."""
+    name = take_name(take)
+    paths = (take.parent / (name + spelling) for each in _SOUNDS for spelling in (each, each.upper()))
+    return list(filter(os.path.isfile, paths))
 
 
 def writer_for(path: Path) -> Format:

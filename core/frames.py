@@ -15,8 +15,7 @@ TIME_SLACK = 1e-4
 def assumed_fps(given: float | None, default: float) -> tuple[float, list[str]]:
     """The rate for a file that states none, and the note that says so."""
     fps = float(given or default)
-    source = "as given" if given else "by default; option fps sets another"
-    return fps, [f"The file states no frame rate: read at {fps:g} fps, {source}"]
+    return fps, [f"The file states no frame rate: read at {fps:g} fps; option fps sets another"]
 
 
 def frames_until(seconds: float, fps: float) -> int:

@@ -35,10 +35,12 @@ def renderer(settings: Settings) -> Renderer:
     if settings.choices:
         character.data.choices_json = choices_to_json(settings.choices)
     scene, saves_scene = character.scene, "blend" in settings.formats
+    # Only a .blend has a frame rate that someone chose, to stand in for one that a take lacks.
+    read_options = {**({} if bpy.data.filepath else {"fps": None}), **settings.read_options}
     start = scene.frame_current = scene.frame_start
 
     def bake(take: Take) -> Rendered:
-        plan = plan_take(character, Path(take.path), settings.read_options)
+        plan = plan_take(character, Path(take.path), read_options)
         with located(take.path):
             placement.check_room(start, plan.frames)
             line = adding.new_line(character, take_name(plan.path))

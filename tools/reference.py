@@ -15,8 +15,8 @@ _INTRODUCTION = """\
 <!-- Written by tools/reference.py. -->
 
 An option has one name everywhere: `sample_rate=30` for `core.write` and `bpy.ops.openfacefx.export`,
-`--sample-rate 30` on the command line, and Sample Rate in the panel. A switch is turned off with `--no-`, as in
-`--no-events`. A map is typed as `a=b,c=d`, as JSON, or as the path of a JSON file.
+`--sample-rate 30` on the command line, and Sample Rate in the panel. A switch is turned off with `--no-`,
+as in `--no-events`. A map is typed as `a=b,c=d`, as JSON, or as the path of a JSON file.
 """
 
 
@@ -50,7 +50,7 @@ def page() -> str:
     for option, ids in users.items():
         groups.setdefault(", ".join(ids), []).append(option)
     bounds = {
-        "File size": f"{limits.MAX_FILE_BYTES // 2**20} MB",
+        "File size": f"{limits.MAX_FILE_BYTES // 2**20} MiB",
         "Duration": f"{limits.MAX_SECONDS // 3600} hours",
         "Channels": f"{limits.MAX_CHANNELS:,}",
         "Layers": f"{limits.MAX_LAYERS:,}",

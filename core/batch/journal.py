@@ -11,6 +11,7 @@ from typing import Any
 
 from ..disk import write_files
 from ..errors import TrackError
+from ..files import sounds_beside
 from ..version import VERSION
 from .jobs import Result, Settings, Take
 
@@ -25,6 +26,7 @@ class Journal:
         self.path = self.folder / NAME
         self.formats = ",".join(sorted(settings.formats))
         self.records = self._read()
+        self._packs_sound = not settings.formats.keys().isdisjoint(("fuz", "blend"))
         values = [value for output in settings.outputs for value in astuple(output.options)]
         files = [settings.character, settings.mapping, *(each for each in values if isinstance(each, Path))]
         self._shared = repr(
@@ -53,7 +55,8 @@ class Journal:
 
     def stamp(self, take: Take) -> str:
         """Changes with the take, the character, the mapping and the options."""
-        return hashlib.sha256(f"{self._shared}{_digest(take.path)}".encode()).hexdigest()[:32]
+        files = [Path(take.path), *(sounds_beside(Path(take.path)) if self._packs_sound else ())]
+        return hashlib.sha256(f"{self._shared}{list(map(_digest, files))}".encode()).hexdigest()[:32]
 
     def unchanged(self, take: Take, stamp: str) -> Result | None:
         """The earlier result, if it came of the same inputs and its files are still as written."""

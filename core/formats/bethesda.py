@@ -26,7 +26,7 @@ class LipOptions:
 
 @dataclass(frozen=True)
 class FuzOptions(LipOptions):
-    audio: Path | None = option(None, "The line's audio: an xWMA or WAV file, or a .fuz that holds it")  # noqa: RUF009
+    audio: Path | None = option(None, "An xWMA, WAV or .fuz file; by default the sound beside the take")  # noqa: RUF009
 
 
 def read_lip(data: bytes, options: ReadOptions) -> Track:
@@ -78,10 +78,10 @@ def write_lip(clip: Clip, options: LipOptions) -> Written:
 
 def write_fuz(clip: Clip, options: FuzOptions) -> Written:
     written = write_lip(clip, options)
-    if options.audio is None:
-        raise OptionError("fuz needs the line's audio: give the option audio, or write lip instead")
-    with located(options.audio):
-        audio = read_bytes(options.audio)
+    if not (sound := options.audio or clip.sound):
+        raise OptionError("fuz needs the line's audio: put it beside the take, or give the option audio")
+    with located(sound):
+        audio = read_bytes(sound)
         if audio.startswith(codec.FUZ_MAGIC):
             _, audio = codec.unpack_fuz(audio)
         if not audio.startswith(b"RIFF"):

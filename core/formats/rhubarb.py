@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from ..cues import cue_curves
 from ..errors import OptionError, TrackError, listed, located, shown
-from ..frames import assumed_fps
 from ..jsondata import as_list, as_number, as_object, as_text, parse_json, required
 from ..limits import MAX_SECONDS
 from ..mapping import RHUBARB
@@ -70,9 +69,8 @@ def _track(
     for start, until, shape in sorted(spans, key=lambda span: span[:2]):
         cues += [(end, "X"), (start, shape)] if start > end else [(start, shape)]
         end = max(end, until)
-    fps, assumed = assumed_fps(options.fps, _FPS)
     channels = cue_curves(cues, end, "X", options.stepped)
-    return Track(fps, channels, source_id=sound or None, viseme_set=RHUBARB, notes=[*assumed, *notes])
+    return Track(_FPS, channels, source_id=sound or None, viseme_set=RHUBARB, notes=list(notes))
 
 
 def sniff_tsv(data: bytes) -> bool:

@@ -44,6 +44,7 @@ class Clip:
     name: str  # that file's name without its suffix
     model: Model | None = None  # the character, for "rig" formats written from Blender
     key: str = ""  # the output's place in the export folder, such as "act1/hello"; empty means `name`
+    sound: Path | None = None  # the sound file beside the take
 
     @cached_property
     def channels(self) -> Channels:

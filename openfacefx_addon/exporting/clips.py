@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import bpy
+
 from ...core import TrackError
 from ...core.batch.jobs import Rendered
-from ...core.files import take_name
+from ...core.files import sounds_beside, take_name
 from ...core.formats.spec import Clip, Written
 from ...core.output import Output
 from ..scene.character import Character
@@ -37,4 +39,6 @@ def _written(views: Views, output: Output, path: Path, key: str) -> Written:
         track, model = views.rig_view(row.holds_layers)
     else:
         track, model = views.edit_view(row.holds_layers) if row.view == "edit" else views.take_view, None
-    return output.render(Clip(track, path, name, model, key), layers)
+    takes = [Path(bpy.path.abspath(take.filepath)) for line in views.lines for take in line.takes[:1]]
+    sound = next(iter(sounds_beside(takes[0])), None) if len(takes) == 1 else None
+    return output.render(Clip(track, path, name, model, key, sound), layers)

@@ -9,13 +9,12 @@ from typing import Any
 import bpy
 
 from ...core import Event, Track, from_dict
-from ...core.files import take_name
+from ...core.files import sounds_beside
 from ...core.nla.stack import Strip
 from .character import Character
 from .strips import Placed, timing_of
 
 _LINE = "openfacefx_line"
-_SOUND_SUFFIXES = (".wav", ".ogg", ".flac", ".mp3")
 
 
 def header_of(take: Any) -> Track:
@@ -110,10 +109,7 @@ def placed_events(character: Character, line: Any, take: Any, anchors: Sequence[
 
 def add_sound(scene: Any, line: Any, path: Path, start: int) -> list[str]:
     """Place the sound file that lies beside the take, if there is one. Returns notes for the artist."""
-    names = (
-        take_name(path) + spelling for suffix in _SOUND_SUFFIXES for spelling in (suffix, suffix.upper())
-    )
-    sound = next(filter(Path.is_file, map(path.with_name, names)), None)
+    sound = min(sounds_beside(path), key=lambda each: each.suffix.lower() == ".xwm", default=None)
     if sound is None:
         return []
     strips = (scene.sequence_editor or scene.sequence_editor_create()).strips

@@ -160,11 +160,20 @@ def test_a_worker_that_crashes_fails_only_its_take(tmp_path):
     from openfacefx_tracks.core.batch.workers import Pool, convert_worker
 
     command = convert_worker()
-    crash = "import os, pathlib; pathlib.Path.stat = lambda p, **k: os._exit(9) if p.name == 'bad' else os.stat(p)\n"
+    crash = (
+        "import os, pathlib\npathlib.Path.stat = lambda p: os._exit(9) if p.name == 'bad' else os.stat(p)\n"
+    )
     takes = [Take("bad", "bad"), Take(str(LINE), "good")]
     pool = Pool([*command[:-1], crash + command[-1]], Settings(str(tmp_path), {"csv": {}}), takes, 1)
     (_, bad), (_, good) = pool.next_result(60), pool.next_result(60)
     assert (bad.error, list(good.outputs)) == ("bad: the worker stopped with status 9", ["good.csv"])
+
+
+def test_fuz_packs_the_sound_beside_each_take(run):
+    for sound in (b"RIFF one", b"RIFF two"):
+        Path("takes/a.wav").write_bytes(sound)
+        assert run("convert takes/a.track.json --to fuz --out out --modified-only")[0] == 0
+        assert Path("out/a.fuz").read_bytes().endswith(sound)
 
 
 def test_export_layers_gives_the_peers_bytes(run):

@@ -106,7 +106,8 @@ def test_a_bad_character_gets_one_message(tmp_path, name, content, cause):
     "rig", ["rocketbox_Female_Adult_01_facial.fbx", "gene_mmd_split.glb", "godotllf_duck.glb"]
 )
 def test_real_takes_bake_on_real_rigs(tmp_path, rig):
-    inputs = (shared("takes"), "--character", shared(f"rigs/{rig}"))
+    takes = shared("takes") / ("[!v]*" if "duck" in rig else "")  # the duck cannot blink or smile
+    inputs = (takes, "--character", shared(f"rigs/{rig}"))
     status, printed = command(tmp_path, "bake", *inputs, "--to", "unity", "--out", "out")
     assert status == 0, printed
     clips = list((tmp_path / "out").rglob("*.anim"))
