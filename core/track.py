@@ -26,6 +26,15 @@ class Layer:
     extra: Extra = field(default_factory=dict)
     channel_extra: Mapping[str, Extra] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        """Scripts may give a curve as its [time, value] pairs."""
+        object.__setattr__(self, "weight", _as_curve(self.weight))
+        object.__setattr__(self, "channels", {name: _as_curve(keys) for name, keys in self.channels.items()})
+
+
+def _as_curve(keys: Any) -> Curve:
+    return keys if isinstance(keys, Curve) else Curve.from_keys(keys)
+
 
 @dataclass(frozen=True, eq=False)
 class Track:

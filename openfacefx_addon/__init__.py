@@ -42,7 +42,10 @@ def _run_command(arguments: list[str]) -> int:
     from ..core import cli
     from . import bake
 
+    # Blender carries on without a file that it cannot open, which would bake on the wrong face.
+    asked = (each for each in sys.argv[: -len(arguments)] if each.lower().endswith(".blend"))
+    host = cli.Host(bpy.app.binary_path, bpy.data.filepath or next(asked, None), bake.renderer)
     try:
-        return cli.main(arguments, cli.Host(bpy.app.binary_path, bpy.data.filepath or None, bake.renderer))
+        return cli.main(arguments, host)
     finally:
         sys.stdout.flush()

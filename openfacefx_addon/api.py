@@ -21,6 +21,7 @@ from .lines.channel_rows import show_mapping
 from .lines.plan import plan_take
 from .lines.upkeep import settle
 from .mixing import flatten as flat
+from .mixing.survey import Survey
 from .scene import tweak
 from .scene.character import Character
 
@@ -116,7 +117,7 @@ def unflatten(character: Character) -> Outcome:
 def export_file(character: Character, line: Any, output: Output, path: Path) -> Outcome:
     """One line, or with None the whole timeline, to the very path that was asked for."""
     with located(path):
-        rendered = render(character, line, [(output, path)], take_name(path))
+        rendered = render(Survey(character), line, [(output, path)], take_name(path))
     written = rendered.written[output.format.id]
     _save(written.files, [])
     return Outcome(
@@ -134,12 +135,14 @@ def export_folder(
     entries: dict[str, dict[str, Any]] = {}
     warnings: list[str] = []
     notes: list[str] = []
+    survey, taken = Survey(character), set()
     for line in lines:
         key = file_name(line.name if line else character.root.name)
-        if key.casefold() in map(str.casefold, entries):
+        if key.casefold() in taken:
             raise TrackError(f"two lines would both be written as {key}; rename one")
+        taken.add(key.casefold())
         with located(key):
-            rendered = render(character, line, [(each, each.path_in(folder, key)) for each in outputs], key)
+            rendered = render(survey, line, [(each, each.path_in(folder, key)) for each in outputs], key)
         entries[key] = {format_id: written.entry for format_id, written in rendered.written.items()}
         warnings += rendered.notes
         for format_id, written in rendered.written.items():

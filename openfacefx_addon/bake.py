@@ -22,6 +22,7 @@ from .lines.channel_rows import show_mapping
 from .lines.plan import plan_take
 from .lines.upkeep import settle
 from .mixing.flatten import unflatten
+from .mixing.survey import Survey
 from .scene import tweak
 from .scene.character import Character, only_character
 from .scene.fcurves import bags, shape_name
@@ -52,7 +53,7 @@ def renderer(settings: Settings) -> Renderer:
                     show_mapping(character)
                     scene.frame_set(start)
                 targets = [(each, each.path_in(Path(settings.out), take.key)) for each in settings.outputs]
-                rendered = render(character, line, targets, take.key)
+                rendered = render(Survey(character), line, targets, take.key)
             finally:
                 placement.remove_line(character, line)
                 sliders.release(character)

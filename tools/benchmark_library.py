@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import resource
 import shutil
 import subprocess
 import sys
@@ -151,6 +152,8 @@ def batches(line: Path, out: Path, character: list[str]) -> None:
         for index in range(count):
             shutil.copy(line, folder / f"{index}.json")
         report(f"`bake` {count:,} lines", "6 s", bake(folder), "a Blender per line", alone * count)
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
+        report(f"Peak memory, `bake` {count:,} lines", "6 s", peak)
         shutil.rmtree(folder)
 
 

@@ -25,6 +25,11 @@ spec.loader.exec_module(sys.modules[spec.name])
 renderer = importlib.import_module("openfacefx_tracks.{module}").renderer
 importlib.import_module("openfacefx_tracks.core.batch.workers").serve(renderer)
 """
+_CHECK_VERSION = """
+import bpy, sys
+if bpy.app.version < (4, 5):
+    sys.exit("bake needs Blender 4.5 or later; name one in $BLENDER")
+"""
 
 
 def _start_script(module: str) -> str:
@@ -37,7 +42,7 @@ def convert_worker() -> list[str]:
 
 def bake_worker(blender: str) -> list[str]:
     start = ("--background", "--factory-startup", "--disable-autoexec", "--python-exit-code", "1")
-    return [blender, *start, "--python-expr", _start_script("openfacefx_addon.bake")]
+    return [blender, *start, "--python-expr", _CHECK_VERSION + _start_script("openfacefx_addon.bake")]
 
 
 def serve(make_renderer: Callable[[Settings], Renderer]) -> None:

@@ -159,7 +159,7 @@ MOVEMENT_FIDELITY = 0.8  # of a rig with all of those; see Family.fidelity
 
 # The parts of the face, with the movements that belong to each by the start of their names.
 REGIONS = {
-    "mouth": ("mouth", "jaw", "tongue", "cheekPuff"),
+    "mouth": ("mouth", "jaw", "tongue", "cheekPuff", "noseSneer"),
     "eyes": ("eye", "look", "wink", "cheekSquint"),
     "brows": ("brow",),
     "head": ("head",),

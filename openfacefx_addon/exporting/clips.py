@@ -11,19 +11,17 @@ from ...core.batch.jobs import Rendered
 from ...core.files import sounds_beside, take_name
 from ...core.formats.spec import Clip, Written
 from ...core.output import Output
-from ..scene.character import Character
-from ..scene.problems import line_problems
+from ..mixing.survey import Survey
 from .bundled import scene_bytes
 from .engine_view import Views
 
 
-def render(character: Character, line: Any, targets: Sequence[tuple[Output, Path]], key: str) -> Rendered:
+def render(survey: Survey, line: Any, targets: Sequence[tuple[Output, Path]], key: str) -> Rendered:
     """One line, or with None the whole timeline, as the bytes of its files. `key` is as in `Clip`."""
-    views = Views(character, line)
-    problems = line_problems(character)
+    views, problems = Views(survey, line), survey.problems
     if not views.is_visible:
         cure = problems[0] if problems else "Unmute a layer or raise its weight"
-        raise TrackError(f"nothing would move: {character.root.name} stays at rest. {cure}")
+        raise TrackError(f"nothing would move: {survey.character.root.name} stays at rest. {cure}")
     written = {output.format.id: _written(views, output, path, key) for output, path in targets}
     return Rendered(written, views.unmatched, [*map(str, problems), *views.notes])
 

@@ -52,7 +52,6 @@ class Views(TrackViews):
         shapes: dict[str, list[Shape]] = {}
         alike: dict[object, str] = {}
         resting: list[tuple[Address, Shape]] = []
-        mapped = self._mapped_shapes()
         for mesh in self.character.meshes:
             key = mesh.data.shape_keys
             for name in key.key_blocks.keys()[1:]:
@@ -63,7 +62,7 @@ class Views(TrackViews):
                     channel = alike.setdefault((name, *(curves.get(address) for curves in groups)), label)
                     names.setdefault(channel, (address, 1.0))
                     shapes.setdefault(channel, []).append(shape)
-                elif name in mapped:
+                elif name in self._mapped_shapes:
                     resting.append((address, shape))
         still = self.sampler.sample(address for address, _ in resting)
         rest_values = {shape: still[at].bounds[0] * (not self.is_muted(at)) for at, shape in resting}
@@ -72,6 +71,7 @@ class Views(TrackViews):
             model = replace(model, layer_rotations=self._layer_rotations())
         return self._named(names, layered), model
 
+    @cached_property
     def _mapped_shapes(self) -> set[str]:
         character = self.character
         takes = {(tuple(record.links), tuple(record.declared)) for record in self.records if record.links}

@@ -15,12 +15,11 @@ from ...core.nla.stack import through
 from ...core.reduce import reduced
 from ..mixing.sampling import Sampler, exists, span_of
 from ..mixing.stacks import Entry, Stack, playing_tracks
+from ..mixing.survey import Survey
 from ..scene import timeline
-from ..scene.character import Character
 from ..scene.drivers import Address
 from ..scene.fcurves import property_path, shape_name
 from ..scene.records import LayerRecord, distinct_records
-from ..scene.strips import Placed, strips_by_layer
 
 Curves = dict[Address, Curve]
 LEFTOVER = "edits"
@@ -36,11 +35,11 @@ class ShownLayer:
 
 
 class Performance:
-    def __init__(self, character: Character, line: Any = None) -> None:
-        self.character = character
-        self.lines = [line] if line else list(character.data.lines)
-        self.span = span_of(character, line)
-        self.sampler = Sampler(character, self.span, line)
+    def __init__(self, survey: Survey, line: Any = None) -> None:
+        self.survey, self.character = survey, survey.character
+        self.lines = [line] if line else list(self.character.data.lines)
+        self.span = span_of(survey, line)
+        self.sampler = Sampler(survey, self.span, line)
         self.notes: list[str] = []
         self.in_seconds = cache(self._in_seconds)
 
@@ -97,17 +96,13 @@ class Performance:
         )
 
     @cached_property
-    def _strips(self) -> dict[str, list[Placed]]:
-        return strips_by_layer(self.character)
-
-    @cached_property
     def header(self) -> Track:
         """Everything but the curves. One take keeps its variants; several give the events that fire."""
         headers = [
-            timeline.placed_events(self.character, line, take, anchors, self.span[0])
+            timeline.placed_events(line, take, anchors, self.survey.markers, self.seconds)
             for line in self.lines
             for take in line.takes
-            if (anchors := timeline.event_anchors(line, take, self._strips))
+            if (anchors := timeline.event_anchors(line, take, self.survey.strips))
         ]
         if len(headers) < 2:
             return headers[0] if headers else Track(self.character.fps)
@@ -122,7 +117,7 @@ class Performance:
         groups: dict[tuple[int, str, int], list[Any]] = {}
         for line in self.lines:
             seen = []
-            for layer in (layer for layer in line.layers if layer.uid in self._strips):
+            for layer in (layer for layer in line.layers if layer.uid in self.survey.strips):
                 seen.append((layer.priority, layer.name))
                 groups.setdefault((*seen[-1], seen.count(seen[-1])), []).append(layer)
         playing = {
@@ -148,7 +143,7 @@ class Performance:
         """The layers of one name, from all lines."""
         reader = self.sampler.reader
         tracks: dict[Any, dict[Any, list[Entry]]] = {}
-        for host, track, strip in (placed for layer in group for placed in self._strips[layer.uid]):
+        for host, track, strip in (placed for layer in group for placed in self.survey.strips[layer.uid]):
             entry = reader.entry(strip)
             if track not in playing:
                 entry = replace(entry, strip=replace(entry.strip, influence=ZERO))

@@ -21,6 +21,7 @@ from ..scene.weights import refresh
 from .rotations import frames_with_body, has_own_motion, is_bone, turn, turn_frames
 from .sampling import Sampler, exists, span_of
 from .stepping import each_frame, stepping
+from .survey import Survey
 
 # On each flattened data-block: the flat action, the action it displaced, and the settings to go back to.
 _FLAT = "openfacefx_flat"
@@ -31,11 +32,12 @@ Content = dict[tuple[str, int], Curve | Keyframes]
 
 def flatten(character: Character, bone_keys: bool = False) -> int:
     """Returns the number of curves. Drivers stay as they are and go on following the result."""
-    start, end = span_of(character)
+    survey = Survey(character)
+    start, end = span_of(survey)
     scene = character.scene
     ends = [strip.frame_end for key in character.keys for track in tracks_of(key) for strip in track.strips]
     span = (min(start, scene.frame_start), max(end, scene.frame_end, *ends))
-    sampler = Sampler(character, span)
+    sampler = Sampler(survey, span)
     contents = _face_content(character, sampler)
     turned = turners(character) if bone_keys else []
     for turner in turned:
@@ -132,7 +134,8 @@ def _write(character: Character, contents: dict[Any, Content], turned: list[Turn
     faces = {host: content for host, content in contents.items() if host.id_type == "KEY"}
     if faces:
         action = bpy.data.actions.new(f"{character.root.name} flattened")
-        slots, total = {}, 0
+        slots: dict[Any, Any] = {}
+        total = 0
         for sharing in _sharing(faces):
             slot = action.slots.new("KEY", next(iter(sharing)).user.name)
             slots |= dict.fromkeys(sharing, slot)

@@ -11,7 +11,6 @@ from ...core.errors import TrackError
 from ...core.nla.expression import NotModelledError
 from ...core.nla.probe import probe, seeds
 from ...core.nla.stack import Span
-from ..scene.character import Character
 from ..scene.drivers import (
     Address,
     driven_values,
@@ -22,16 +21,18 @@ from ..scene.drivers import (
     split_property,
 )
 from ..scene.fcurves import live_curves, shape_name
-from ..scene.strips import layer_of, strips_of_line, tracks_of
+from ..scene.strips import layer_of
 from .stacks import TOLERANCE, Reader, Stack, active_action, playing_tracks
 from .stepping import each_frame, stepping
+from .survey import Survey
 
 
-def span_of(character: Character, line: Any = None) -> Span:
+def span_of(survey: Survey, line: Any = None) -> Span:
     """The frames of one line, or of everything that animates the face."""
+    character = survey.character
     ranges: list[Any] = []
     if line:
-        strips = [placed.strip for placed in strips_of_line(character, line)]
+        strips = [placed.strip for layer in line.layers for placed in survey.strips.get(layer.uid, ())]
     else:
         tracks = [
             (host, t) for host in character.hosts for t in playing_tracks(host, character.data.flattened)
@@ -72,11 +73,12 @@ def exists(host: Any, path: str) -> bool:
 class Sampler:
     """Samples over `span`. With a `line`, the other lines count as muted."""
 
-    def __init__(self, character: Character, span: Span, line: Any = None) -> None:
-        self.character, self.span = character, span
-        self.reader = Reader((span[0] - 1, span[1] + 1))
-        others = [each for each in character.data.lines if line and each != line]
-        self.skip = {layer.uid for each in others for layer in each.layers}.__contains__
+    def __init__(self, survey: Survey, span: Span, line: Any = None) -> None:
+        self.survey, self.character, self.span = survey, survey.character, span
+        self.reader = Reader(survey, (span[0] - 1, span[1] + 1))
+        self.skip = (
+            survey.strips.keys() - {each.uid for each in line.layers} if line else set()
+        ).__contains__
         self.stack = cache(self._stack)
         self.drivers = cache(drivers_of)
         self._known: dict[Address, Curve] = {}
@@ -90,9 +92,6 @@ class Sampler:
             return [path for path in self.stack(host).paths if exists(host, path)]
         controls = [target.path for target in self.character.targets.values() if host in target.hosts]
         return [path for path in controls if path in self.stack(host).paths]
-
-    def is_animated(self, host: Any, path: str) -> bool:
-        return path in self.drivers(host) or path in self.stack(host).paths
 
     def sample(self, addresses: Iterable[Address]) -> dict[Address, Curve]:
         """Uses numpy where it can, and steps through frames once for all the rest."""
@@ -121,14 +120,10 @@ class Sampler:
         elif path in self.stack(host).paths:
             curve = self.stack(host).curve(path, base, limits)
         else:
-            curve = Curve.constant(base if self._only_in_other_lines(host, path) else host.path_resolve(path))
+            # A slider that only other lines animate holds whatever the current frame gave it.
+            curve = Curve.constant(base if address in self.survey.layered else host.path_resolve(path))
         self._known[address] = curve
         return curve
-
-    def _only_in_other_lines(self, host: Any, path: str) -> bool:
-        """Such a slider holds whatever the current frame gave it, which is not this line's."""
-        strips = (strip for track in tracks_of(host) for strip in track.strips if self.skip(layer_of(strip)))
-        return any(path in self.reader.fcurves(strip.action, strip.action_slot_handle) for strip in strips)
 
     def _driven(self, driver: Any, waiting: tuple[Address, ...]) -> Curve:
         sources = {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,10 @@ from ...core.curve import ONE, ZERO, Curve
 from ...core.mapping import TURNS
 from ...core.nla.keyframes import Keyframes, spliced
 from ...core.nla.stack import Span, Strip, mix
-from ..scene.fcurves import is_plain, live_curves, property_path, read_curve, read_keyframes
+from ..scene.fcurves import is_plain, property_path
 from ..scene.strips import is_ours, layer_of, timing_of
 from ..scene.weights import influence_of
+from .survey import Survey
 
 # Of the 1e-3 that is promised, the rest is left for float32 keys.
 TOLERANCE = 8e-4
@@ -52,23 +52,15 @@ def active_action(host: Any) -> tuple[Any, int]:
 
 
 class Reader:
-    """Reads each action and F-curve once, however many meshes share it."""
+    """Mixes each property once over `span`, however many meshes share its strips."""
 
-    def __init__(self, span: Span) -> None:
-        self.span = span
-        self._fcurves: dict[tuple[Any, int], dict[str, FCurve]] = {}
-        self._curves: dict[object, Curve] = {}
+    def __init__(self, survey: Survey, span: Span) -> None:
+        self.survey, self.span = survey, span
         self._mixes: dict[object, Curve] = {}
         self._numbers: dict[object, int] = {}
-        self.keyframes = cache(read_keyframes)
-
-    def fcurves(self, action: Any, handle: int) -> dict[str, FCurve]:
-        if (action, handle) not in self._fcurves:
-            self._fcurves[action, handle] = live_curves(action, handle)
-        return self._fcurves[action, handle]
 
     def entry(self, strip: Any) -> Entry:
-        fcurves = self.fcurves(strip.action, strip.action_slot_handle)
+        fcurves = self.survey.fcurves(strip.action, strip.action_slot_handle)
         for inner in strip.strips if strip.type == "META" else ():
             fcurves = fcurves | self.entry(inner).fcurves
         influence = ZERO if strip.mute else influence_of(strip)
@@ -96,7 +88,9 @@ class Reader:
             )
             strip = Strip(start, end, start, end, blend=blend, influence=Curve.constant(influence))
             modelled = alone or animation.action_extrapolation == "HOLD"
-            tracks.append([Entry(strip, self.fcurves(action, handle), None, modelled, is_active_action=True)])
+            tracks.append(
+                [Entry(strip, self.survey.fcurves(action, handle), None, modelled, is_active_action=True)]
+            )
         return Stack(self, tracks)
 
     def mixed(
@@ -110,12 +104,7 @@ class Reader:
             fcurve = by_strip[strip].fcurves.get(path)
             if fcurve is None or stand_in is not None:
                 return stand_in if fcurve else None
-            key = (fcurve.as_pointer(), strip.action_start, strip.action_end, tolerance)
-            if key not in self._curves:
-                self._curves[key] = read_curve(
-                    fcurve, (strip.action_start, strip.action_end), tolerance * slack, self.keyframes(fcurve)
-                )
-            return self._curves[key]
+            return self.survey.curve(fcurve, (strip.action_start, strip.action_end), tolerance * slack)
 
         return mix(
             [[entry.strip for entry in track] for track in tracks], curve_of, self.span, tolerance, base
@@ -163,7 +152,7 @@ class Stack:
         gain = strip.influence.level
         if gain is None or strip.reverse or strip.cycles > 1 or strip.blend in ("MULTIPLY", "SUBTRACT"):
             return None
-        keys = self.reader.keyframes(fcurve)
+        keys = self.reader.survey.keyframes(fcurve)
         if not is_plain(fcurve) or not keys.handles or keys.interpolation.max() > 2 or len(keys) < 2:
             return None
         ends = keys.points[[0, -1]].astype(np.float64)

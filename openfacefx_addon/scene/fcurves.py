@@ -67,12 +67,19 @@ def is_plain(fcurve: FCurve) -> bool:
     return not len(fcurve.modifiers) and fcurve.extrapolation == "CONSTANT"
 
 
-def read_curve(fcurve: FCurve, span: Span, tolerance: float, keyframes: Keyframes | None = None) -> Curve:
-    """The F-curve as straight lines, true at least within `span`. Pass its `keyframes` if at hand."""
-    keyframes = read_keyframes(fcurve) if keyframes is None else keyframes
-    if is_plain(fcurve) and (curve := to_curve(keyframes, tolerance)) is not None:
-        return curve
+def read_curve(fcurve: FCurve, span: Span, tolerance: float) -> Curve:
+    """The F-curve as straight lines, true at least within `span`."""
+    keyframes = read_keyframes(fcurve)
+    curve = keyed_curve(fcurve, keyframes, tolerance)
+    return probed_curve(fcurve, keyframes, span, tolerance) if curve is None else curve
 
+
+def keyed_curve(fcurve: FCurve, keyframes: Keyframes, tolerance: float) -> Curve | None:
+    """From the keys alone, if that can be done."""
+    return to_curve(keyframes, tolerance) if is_plain(fcurve) else None
+
+
+def probed_curve(fcurve: FCurve, keyframes: Keyframes, span: Span, tolerance: float) -> Curve:
     def evaluate(frames: Floats) -> Floats:
         return np.fromiter(map(fcurve.evaluate, frames.tolist()), np.float64, len(frames))[:, None]
 

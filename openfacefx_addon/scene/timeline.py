@@ -11,7 +11,6 @@ import bpy
 from ...core import Event, Track, from_dict
 from ...core.files import sounds_beside
 from ...core.nla.stack import Strip
-from .character import Character
 from .strips import Placed, timing_of
 
 _LINE = "openfacefx_line"
@@ -88,12 +87,19 @@ def event_clock(anchors: Sequence[Any], fps: float) -> Callable[[float], tuple[f
     return clock
 
 
-def placed_events(character: Character, line: Any, take: Any, anchors: Sequence[Any], start: float) -> Track:
-    """The header, with events in seconds from frame `start`. Each follows its marker, or else its strip."""
-    header, clock, fps = header_of(take), event_clock(anchors, line.fps), character.fps
-    markers = zip(header.fired_events, _markers(character.scene, take), strict=False)
+def placed_events(
+    line: Any,
+    take: Any,
+    anchors: Sequence[Any],
+    markers: Mapping[str, Any],
+    seconds: Callable[[float], float],
+) -> Track:
+    """The header, with events at the `seconds` of their frames. Each follows its marker or its strip."""
+    header, clock = header_of(take), event_clock(anchors, line.fps)
     moved = {
-        id(event): marker.frame for event, (marker, frame) in markers if marker and marker.frame != frame
+        id(event): marker.frame
+        for event, (name, frame) in zip(header.fired_events, json.loads(take.markers_json), strict=False)
+        if (marker := markers.get(name)) and marker.frame != frame
     }
 
     def place(event: Event) -> Event | None:
@@ -101,8 +107,8 @@ def placed_events(character: Character, line: Any, take: Any, anchors: Sequence[
         if is_cut and id(event) not in moved:
             return None
         frame = min(begin, end) + moved.get(id(event), round(begin)) - round(begin)
-        time = round((frame - start) / fps, 6)
-        return replace(event, t=max(time, min(event.t, 0)), dur=round(abs(end - begin) / fps, 6))
+        time = round(seconds(frame), 6)
+        return replace(event, t=max(time, min(event.t, 0)), dur=round(abs(seconds(end) - seconds(begin)), 6))
 
     return header.with_events(place)
 

@@ -160,9 +160,7 @@ def test_a_worker_that_crashes_fails_only_its_take(tmp_path):
     from openfacefx_tracks.core.batch.workers import Pool, convert_worker
 
     command = convert_worker()
-    crash = (
-        "import os, pathlib\npathlib.Path.stat = lambda p: os._exit(9) if p.name == 'bad' else os.stat(p)\n"
-    )
+    crash = "import os, pathlib as p; p.Path.stat = lambda f: os._exit(9) if f.name == 'bad' else os.stat(f)"
     takes = [Take("bad", "bad"), Take(str(LINE), "good")]
     pool = Pool([*command[:-1], crash + command[-1]], Settings(str(tmp_path), {"csv": {}}), takes, 1)
     (_, bad), (_, good) = pool.next_result(60), pool.next_result(60)

@@ -245,7 +245,7 @@ def test_moho_is_read_from_frame_one_at_the_given_rate(tmp_path):
         (0.8, 1.2, "WQ"),
     ]
     assert "10 fps" in track.notes[0]
-    assert "24 fps, by default" in read(tmp_path, "a.dat", MOHO).notes[0]
+    assert "24 fps; option fps" in read(tmp_path, "a.dat", MOHO).notes[0]
 
 
 @pytest.mark.parametrize(

@@ -118,6 +118,12 @@ def test_the_zip_bakes(extension, tmp_path):
     assert_baked(tmp_path)
 
 
+def test_a_scene_that_blender_could_not_open_is_not_replaced_by_the_built_in_face(extension, tmp_path):
+    command = (*extension.command, "missing.blend", "--command", "openfacefx_tracks", *BAKE)
+    result = subprocess.run(command, cwd=tmp_path, env=extension.env, capture_output=True, text=True)
+    assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
+
+
 def test_a_wheel_bakes(wheel, tmp_path):
     bake_after_pip_install(wheel, tmp_path)
 
