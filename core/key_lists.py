@@ -15,6 +15,7 @@ from .errors import TrackError
 from .jsondata import parse_json
 
 _START = re.compile(rb'"keys"\s{0,8}:\s{0,99}(?=\[)')
+_MOST_PIECES = 20_000  # a flood of tiny lists is past the limits, and is refused sooner without this work
 _BRACKETS_TO_SPACES = bytes.maketrans(b"[]", b"  ")
 
 
@@ -24,7 +25,7 @@ def parse_track(data: bytes) -> Any:
     curves: list[Curve] = []
     seen: dict[bytes, Curve | None] = {}
     position = 0
-    while found := _START.search(data, position):
+    while len(pieces) < _MOST_PIECES and (found := _START.search(data, position)):
         text = _list_at(data, found.end())
         compact = text.translate(None, b" \t\r\n")
         if compact not in seen:

@@ -4,6 +4,8 @@ import json
 
 import openfacefx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from openfacefx_tracks import core
 from support import EXAMPLES
 
@@ -85,6 +87,29 @@ def test_bad_files_name_the_file_the_place_and_the_cause(text, message, tmp_path
     (tmp_path / "bad.json").write_text(text)
     with pytest.raises(core.TrackError, match=rf"bad\.json: .*({message})"):
         core.read(tmp_path / "bad.json")
+
+
+def outcome(read):
+    try:
+        return core.to_dict(read())
+    except (core.TrackError, json.JSONDecodeError):
+        return "refused"
+
+
+@settings(max_examples=400)
+@given(st.data())
+def test_a_file_reads_as_json_loads_would_have_it(tmp_path_factory, data):
+    """Key lists are cut out of the text before it is parsed, which must change nothing but the speed."""
+    keys = '"keys": [[0, 0.5], [1.5e0, -1]]'
+    named = f'[{{"name": "a", {keys}}}, {{{keys}, "name": "b"}}]'
+    layers = f'"channels": {named}, "layers": [{{"name": "x", "channels": {named}}}]'
+    text = HEAD + layers + data.draw(st.sampled_from(["}", f', "other": {{{keys}}}}}']))
+    for _ in range(data.draw(st.integers(0, 2))):
+        at, cut = data.draw(st.integers(len(HEAD), len(text) - 1)), data.draw(st.integers(0, 1))
+        text = text[:at] + data.draw(st.sampled_from(["", *'[],1."{}e-', '"keys": 0,'])) + text[at + cut :]
+    path = tmp_path_factory.getbasetemp() / "mutated.json"
+    path.write_text(text)
+    assert outcome(lambda: core.read_json(path)) == outcome(lambda: core.from_dict(json.loads(text)))
 
 
 def test_a_failed_write_leaves_the_folder_as_it_was(tmp_path):
