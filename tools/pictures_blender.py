@@ -37,7 +37,7 @@ def render_frames(folder: Path) -> None:
     scene = context.scene
     camera: Any = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(camera)
-    camera.location, camera.rotation_euler, camera.data.lens = (0.135, -0.89, 0.2), FACING, 100
+    camera.location, camera.rotation_euler, camera.data.lens = (0.135, -0.89, 0.2), FACING, 88
     scene.camera, scene.render.engine, scene.view_settings.view_transform = (
         camera,
         "BLENDER_WORKBENCH",

@@ -92,7 +92,7 @@ def add_strip(host: Any, name: str, action: Action, start: int, room: float = 0)
         track.name = name
     slot = slot_for(action, host)
     strip = track.strips.new(action.name, start, action)
-    strip.action_slot = slot
+    strip.action_slot, strip.select = slot, False
     # Holding the last pose would add it to every later line.
     strip.blend_type, strip.extrapolation = "ADD", "NOTHING"
     return Placed(host, track, strip)
