@@ -26,19 +26,21 @@ def read_bytes(path: Path) -> bytes:
 
 def write_files(files: Mapping[Path, bytes]) -> None:
     """Write every file in full beside its place, and only then move them all in."""
-    # The name is fixed, so the next run takes over whatever a killed one left.
-    drafts = {path: path.with_name(f".{zlib.crc32(bytes(path)):08x}.tmp") for path in files}
+    drafts: dict[Path, Path] = {}
     try:
         for path, data in files.items():
             with located(f"cannot write {path}"):
-                if path.is_dir():
-                    raise TrackError("a folder has that name")
-                path.parent.mkdir(parents=True, exist_ok=True)
-                drafts[path].write_bytes(data)
-        for path in files:
-            with located(f"cannot write {path}"):
-                drafts[path].replace(path)
-                del drafts[path]
+                place = path.resolve() if path.is_symlink() else path
+                if place.exists() and not place.is_file():
+                    raise TrackError("that is a folder or a device, not a file")
+                place.parent.mkdir(parents=True, exist_ok=True)
+                # The name is fixed, so the next run takes over whatever a killed one left.
+                drafts[place] = place.with_name(f".{zlib.crc32(os.fsencode(place.name)):08x}.tmp")
+                drafts[place].write_bytes(data)
+        for place in list(drafts):
+            with located(f"cannot write {place}"):
+                drafts[place].replace(place)
+                del drafts[place]
     finally:
         for draft in drafts.values():
             with suppress(OSError):

@@ -16,6 +16,7 @@ from .formats.spec import Clip, Format, ReadOptions
 from .mapping import region_of
 from .options import make_options
 from .output import Output
+from .schema import amended
 from .track import Channels, Layer, Track, check_track
 
 PathLike = str | os.PathLike[str]
@@ -48,7 +49,16 @@ def read_with_format(path: Path, format: str | None, options: Mapping[str, Any])
             raise OptionError(f"cannot read {format!r}; the formats are: {listed(r.id for r in READERS)}")
         track = row.read(data, settings)
         check_track(track)
+        if early := _moving_before_zero(track):
+            note = f"Clips and strips start at time 0, so they miss the earlier motion of {listed(early)}"
+            track = replace(track, notes=[*track.notes, note])
         return track if settings.region == "all" else _region_only(track, settings.region), row
+
+
+def _moving_before_zero(track: Track) -> list[str]:
+    curves = {curve: name for channels in track.playing for name, curve in channels.items()}
+    early = (curve for curve in curves if len(curve) and curve.times[0] < 0)
+    return [curves[curve] for curve in early if curve.cropped(curve.times[0], 0).moves]
 
 
 def _region_only(track: Track, region: str) -> Track:
@@ -130,8 +140,4 @@ def read_json(path: PathLike) -> Track:
 def write_json(
     track: Track, path: PathLike, source_id: str | None = None, layers: Sequence[Layer] | None = None
 ) -> Report:
-    """Write track JSON, with `source_id` and `layers` in place of the track's own where given."""
-    source_id = track.source_id if source_id is None else source_id
-    return write(
-        replace(track, source_id=source_id, layers=track.layers if layers is None else layers), path, "track"
-    )
+    return write(amended(track, source_id, layers), path, "track")

@@ -1,6 +1,7 @@
 """Split a track into layers, and mix layers into channels."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from .channels import EMOTIONS, GESTURES, VISEMES
 from .curve import Curve, product, total
@@ -47,3 +48,12 @@ def mix_layers(layers: Iterable[Layer]) -> dict[str, Curve]:
 def mix_of(track: Track) -> Channels:
     """What the track plays."""
     return mix_layers(track.layers) if track.layers else track.channels
+
+
+def with_current_mix(track: Track) -> Track:
+    """Flat channels stay as they were read for as long as the layers do."""
+    changed = track.layers_as_read is not None and tuple(track.layers) != track.layers_as_read
+    if not track.layers or (track.channels and not changed):
+        return track
+    mix = mix_layers(track.layers)
+    return replace(track, channels={name: mix[name] for name in (*track.channels, *mix) if name in mix})

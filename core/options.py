@@ -73,6 +73,8 @@ class Option:
         if self.kind is str:
             return as_text(str(value) if isinstance(value, os.PathLike) else value, "it")
         if self.kind is Path and isinstance(value, str | os.PathLike):
+            with located(value):
+                Path(value).stat()
             return Path(value)
         if self.kind is tuple and isinstance(value, str | list | tuple | set | frozenset):
             return _names(value)

@@ -1,6 +1,7 @@
 """Tracks to and from the dictionaries of the `openfacefx.track` format, version 1."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from .curve import ONE, Curve
 from .errors import TrackError, listed, shown
 from .events import Alternative, Event, VariantGroup, Variants
 from .jsondata import as_list, as_number, as_object, as_text, check_plain, required
+from .layers import with_current_mix
 from .limits import MAX_CHANNELS, MAX_EVENTS, MAX_LAYERS, MAX_SECONDS, MAX_VALUE, check_count
 from .track import Channels, Extra, Layer, Track, check_track
 
@@ -45,6 +47,7 @@ def from_dict(data: object) -> Track:
         fps=as_number(required(source, "fps"), "'fps'"),
         channels=channels,
         layers=layers,
+        layers_as_read=tuple(layers),
         events=_events(source),
         variants=_variants(as_object(variants, "'variants'")) if variants else None,
         source_id=None if source_id is None else as_text(source_id, "'source_id'"),
@@ -128,8 +131,7 @@ def _layers(data: object) -> list[Layer]:
         weight = ONE if source.get("weight") is None else _curve(source["weight"], "'weight'")
         priority = int(as_number(_optional(source, "priority", 0), "'priority'", MAX_VALUE))
         extra = _extra(source, ("name", "priority", "weight", "channels"))
-        # OpenFaceFX plays a layer with an empty weight list in full.
-        return Layer(name, channels, weight if len(weight) else ONE, priority, extra, channel_extra)
+        return Layer(name, channels, weight, priority, extra, channel_extra)
 
     return _each(data, "layer", MAX_LAYERS, layer)
 
@@ -178,8 +180,20 @@ def key_lists(curve: Curve) -> list[list[float]]:
     return [[round(time, TIME_DECIMALS), value] for time, value in curve.keys.tolist()]
 
 
-def to_dict(track: Track, keys: KeyWriter = key_lists) -> dict[str, Any]:
+def amended(track: Track, source_id: str | None, layers: Sequence[Layer] | None) -> Track:
+    """With `source_id` and `layers` in place of the track's own, where given."""
+    source_id = track.source_id if source_id is None else source_id
+    return replace(track, source_id=source_id, layers=track.layers if layers is None else layers)
+
+
+def to_dict(
+    track: Track,
+    source_id: str | None = None,
+    layers: Sequence[Layer] | None = None,
+    keys: KeyWriter = key_lists,
+) -> dict[str, Any]:
     """The track as JSON data, with `keys` turning each curve into its key list."""
+    track = with_current_mix(amended(track, source_id, layers))
     data: dict[str, Any] = {
         "format": FORMAT_NAME,
         "version": VERSION,

@@ -28,12 +28,17 @@ class Layer:
 
     def __post_init__(self) -> None:
         """Scripts may give a curve as its [time, value] pairs."""
-        object.__setattr__(self, "weight", _as_curve(self.weight))
-        object.__setattr__(self, "channels", {name: _as_curve(keys) for name, keys in self.channels.items()})
+        # OpenFaceFX plays a layer with an empty weight list in full.
+        object.__setattr__(self, "weight", _as_curve(self.weight) if len(self.weight) else ONE)
+        object.__setattr__(self, "channels", _as_curves(self.channels))
 
 
 def _as_curve(keys: Any) -> Curve:
     return keys if isinstance(keys, Curve) else Curve.from_keys(keys)
+
+
+def _as_curves(channels: Mapping[str, Any]) -> Channels:
+    return {name: _as_curve(keys) for name, keys in channels.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +55,10 @@ class Track:
     extra: Extra = field(default_factory=dict)
     channel_extra: Mapping[str, Extra] = field(default_factory=dict)
     notes: Sequence[str] = ()  # what the reader assumed or passed over, for the user
+    layers_as_read: Sequence[Layer] | None = None  # once `layers` differs from these, `channels` is stale
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "channels", _as_curves(self.channels))
 
     @property
     def playing(self) -> list[Channels]:

@@ -1,6 +1,7 @@
 """What the buttons, scripts and the command all call. Each checks first, and returns notes for the artist."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -129,18 +130,17 @@ def export_folder(
     character: Character, lines: Sequence[Any], outputs: Sequence[Output], folder: Path, library: str = ""
 ) -> Outcome:
     """Each of `lines` (None is the whole timeline) in each format, under its own name. All or nothing."""
+    keys = [file_name(line.name if line else character.root.name) for line in lines]
+    if twice := [key for key, count in Counter(map(str.casefold, keys)).items() if count > 1]:
+        raise TrackError(f"two lines would both be written as {twice[0]}; rename one")
     if library:
-        check_library(library, outputs)
+        check_library(library, keys, outputs)
     files: dict[Path, bytes] = {}
     entries: dict[str, dict[str, Any]] = {}
     warnings: list[str] = []
     notes: list[str] = []
-    survey, taken = Survey(character), set()
-    for line in lines:
-        key = file_name(line.name if line else character.root.name)
-        if key.casefold() in taken:
-            raise TrackError(f"two lines would both be written as {key}; rename one")
-        taken.add(key.casefold())
+    survey = Survey(character)
+    for line, key in zip(lines, keys, strict=True):
         with located(key):
             rendered = render(survey, line, [(each, each.path_in(folder, key)) for each in outputs], key)
         entries[key] = {format_id: written.entry for format_id, written in rendered.written.items()}

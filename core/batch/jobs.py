@@ -1,5 +1,6 @@
 """One take of a batch: what it is given, and what comes of it."""
 
+import os
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from typing import Any
 from ..disk import write_files
 from ..errors import TrackError, located
 from ..formats.spec import Written
+from ..jsondata import as_text
 from ..mapping import Choices, read_choices
 from ..output import Output
 
@@ -27,6 +29,14 @@ class Settings:
     @cached_property
     def outputs(self) -> list[Output]:
         return [Output.of(format_id, options) for format_id, options in self.formats.items()]
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files, besides takes, that are read."""
+        values = (value for options in self.formats.values() for value in options.values())
+        files = [Path(each) for each in (self.character, self.mapping, *values) if isinstance(each, str)]
+        buffers = [each.with_suffix(".bin") for each in files if each.suffix.lower() == ".gltf"]
+        return list(filter(os.path.isfile, files + buffers))
 
     @cached_property
     def choices(self) -> Choices | None:
@@ -61,6 +71,8 @@ Renderer = Callable[[Take], Rendered]
 def process(take: Take, renderer: Renderer, settings: Settings) -> Result:
     """Write all of a take's files, or none of them."""
     try:
+        with located(take.path):
+            as_text(take.key, "its name")
         rendered = renderer(take)
         files = {path: data for each in rendered.written.values() for path, data in each.files.items()}
         with located(take.path):

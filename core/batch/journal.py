@@ -3,13 +3,11 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from ..disk import write_files
+from ..disk import identity, write_files
 from ..errors import TrackError
 from ..files import sounds_beside
 from ..version import VERSION
@@ -27,13 +25,11 @@ class Journal:
         self.formats = ",".join(sorted(settings.formats))
         self.records = self._read()
         self._packs_sound = not settings.formats.keys().isdisjoint(("fuz", "blend"))
-        values = [value for output in settings.outputs for value in astuple(output.options)]
-        files = [settings.character, settings.mapping, *(each for each in values if isinstance(each, Path))]
         self._shared = repr(
             (
                 *(VERSION, command, sorted(settings.read_options.items())),
                 sorted(f"{output.format.id} {output.options}" for output in settings.outputs),
-                [file and _digest(file) for file in files],
+                list(map(_digest, settings.inputs)),
             )
         )
 
@@ -47,11 +43,11 @@ class Journal:
                         records[key, formats] = stamp, Result(**result)
         return records
 
-    def written_from(self, takes: Iterable[Take]) -> set[Path]:
-        """The files that earlier runs made of these takes."""
-        keys = {take.key for take in takes}
-        results = (result for (key, _), (_, result) in self.records.items() if key in keys)
-        return {self.folder / name for result in results for name in result.outputs}
+    def outputs(self) -> set[str]:
+        """The `identity` of each file that earlier runs wrote."""
+        return {
+            identity(self.folder / name) for _, result in self.records.values() for name in result.outputs
+        }
 
     def stamp(self, take: Take) -> str:
         """Changes with the take, the character, the mapping and the options."""

@@ -31,9 +31,8 @@ class Batch:
     def __init__(self, command: str, arguments: Sequence[str], settings: Settings, extras: Extras) -> None:
         self.settings, self.extras = settings, extras
         self._journal = Journal(settings, command)
-        if extras.library:
-            check_library(extras.library, settings.outputs)
-        self.takes = self._find(arguments)
+        self.takes = find_takes(arguments, self._journal.outputs())
+        self._check()
         self._stamps = {take: self._journal.stamp(take) for take in self.takes}
         self.results: dict[Take, Result] = {}
         for take in self.takes if extras.modified_only else ():
@@ -42,28 +41,25 @@ class Batch:
         self._unchanged = set(self.results)
         self.todo = [take for take in self.takes if take not in self._unchanged]
 
-    def _find(self, arguments: Sequence[str]) -> list[Take]:
-        settings, report = self.settings, self.extras.report
-        others = [Path(each) for each in (settings.character, settings.mapping) if each]
-        takes = find_takes(arguments, Path(settings.out), [*others, *filter(None, [report])])
-        # Clips written beside their takes are not takes themselves on the next run.
-        made = set(map(identity, self._journal.written_from(takes)))
-        sources = [take for take in takes if identity(Path(take.path)) not in made]
-        covered, named = {take.key for take in sources}, set(map(Path, arguments))
-        takes = [
-            take
-            for take in takes
-            if Path(take.path) in named or take.key not in covered or identity(Path(take.path)) not in made
-        ]
-        inputs = [*others, *(Path(take.path) for take in takes)]
-        check_outputs(takes, settings, inputs)
+    def _check(self) -> None:
+        settings, library, report = self.settings, self.extras.library, self.extras.report
+        inputs = [*settings.inputs, *(Path(take.path) for take in self.takes)]
+        check_outputs(self.takes, settings, inputs)
+        if library:
+            check_library(library, (take.key for take in self.takes), settings.outputs)
         if report:
             clips = (
-                each.path_in(Path(settings.out), take.key) for take in takes for each in settings.outputs
+                each.path_in(Path(settings.out), take.key) for take in self.takes for each in settings.outputs
             )
             if identity(report) in map(identity, (*inputs, *clips)) or _is_take(report):
                 raise OptionError(f"the report would overwrite {report}, which is not a report")
-        return takes
+            if report.suffix.lower() != ".json" or report.is_dir():
+                raise OptionError(f"the report needs the name of a .json file, not {report}")
+
+    def give_up(self, error: TrackError) -> None:
+        """No take can be done, as with a character that does not open. An earlier report must not stand."""
+        self.results |= {take: Result(error=str(error)) for take in self.todo if take not in self.results}
+        write_files(self._report())
 
     def record(self, take: Take, result: Result) -> None:
         self.results[take] = result
@@ -92,11 +88,14 @@ class Batch:
         lines = {take.key: result.entries for take, result in done if not result.error}
         if self.extras.library and lines and len(done) == len(self.takes):
             files = library_files(Path(self.settings.out), self.extras.library, lines, self.settings.outputs)
-        if self.extras.report:
-            rows = [self._report_row(take, result) for take, result in done]
-            report = {"format": "openfacefx.report", "version": _REPORT_VERSION, "takes": rows}
-            files[self.extras.report] = json.dumps(report, indent=2).encode() + b"\n"
-        write_files(files)
+        write_files(files | self._report())
+
+    def _report(self) -> dict[Path, bytes]:
+        if not self.extras.report:
+            return {}
+        rows = [self._report_row(take, self.results[take]) for take in self.takes if take in self.results]
+        report = {"format": "openfacefx.report", "version": _REPORT_VERSION, "takes": rows}
+        return {self.extras.report: json.dumps(report, indent=2).encode() + b"\n"}
 
     def _report_row(self, take: Take, result: Result) -> dict[str, object]:
         return {

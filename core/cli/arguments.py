@@ -29,7 +29,7 @@ def make_parser(program: str) -> argparse.ArgumentParser:
     bake = command("bake", "Play takes on a character in Blender and export them")
     _add_batch_arguments(bake)
     bake.add_argument(
-        "--character", metavar="FILE", help="A .blend, .glb or .fbx; by default the built-in face"
+        "--character", type=_path, metavar="FILE", help="A .blend, .glb or .fbx; by default the built-in face"
     )
     _add_batch_arguments(command("convert", "Write takes in other formats, without Blender"))
 
@@ -47,14 +47,38 @@ def make_parser(program: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _path(text: str) -> str:
+    if not text:  # most likely a shell variable that is not set
+        raise argparse.ArgumentTypeError("the path is empty")
+    return text
+
+
 def _add_batch_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("takes", nargs="+", metavar="TAKE", help="A file, a folder, or a pattern such as 'lines/**/*.json'")
+    add(
+        "takes",
+        nargs="+",
+        type=_path,
+        metavar="TAKE",
+        help="A file, a folder, or a pattern such as 'lines/**/*.json'",
+    )
     add("--to", required=True, action="append", metavar="ID[,ID]", help=f"Any of: {listed(WRITERS)}")
-    add("-o", "--out", required=True, metavar="DIR", help="Where the takes' folder tree is mirrored")
-    add("--mapping", metavar="FILE", help="A mapping file, as the Mapping panel saves it")
+    add(
+        "-o",
+        "--out",
+        required=True,
+        type=_path,
+        metavar="DIR",
+        help="Where the takes' folder tree is mirrored",
+    )
+    add("--mapping", type=_path, metavar="FILE", help="A mapping file, as the Mapping panel saves it")
     add("--library", default="", metavar="NAME", help="Also gather the lines into one library or controller")
-    add("--report", metavar="FILE.json", help="Write each take's outputs, unmatched channels and error")
+    add(
+        "--report",
+        type=_path,
+        metavar="FILE.json",
+        help="Write each take's outputs, unmatched channels and error",
+    )
     add("--modified-only", action="store_true", help="Skip takes whose inputs and outputs are as last time")
     add("-j", "--jobs", type=int, default=1, metavar="N", help="Processes to work in")
     add(

@@ -31,6 +31,9 @@ def run_batch(given: argparse.Namespace, host: Host | None) -> int:
         for take, result in _results(batch, given, host) if batch.todo else ():
             batch.record(take, result)
             progress.show(take, result)
+    except TrackError as error:
+        batch.give_up(error)
+        raise
     finally:
         progress.close()
     batch.finish()

@@ -23,6 +23,10 @@ _HEAD = SKYRIM[-3:]  # their units and signs are unknown, so they are neither re
 class LipOptions:
     game: str = option("skyrim", "The game; only Skyrim can be written", choices=("skyrim", "fallout4"))
 
+    def __post_init__(self) -> None:
+        if self.game != "skyrim":
+            raise OptionError("Fallout 4 cannot be written: the meaning of its 43 mouth targets is unknown")
+
 
 @dataclass(frozen=True)
 class FuzOptions(LipOptions):
@@ -61,8 +65,6 @@ def read_fuz(data: bytes, options: ReadOptions) -> Track:
 
 
 def write_lip(clip: Clip, options: LipOptions) -> Written:
-    if options.game != "skyrim":
-        raise OptionError("Fallout 4 cannot be written: the meaning of its 43 mouth targets is unknown")
     declared, slots = clip.track.viseme_set or (), list(SKYRIM[: -len(_HEAD)])
     if vocabulary_of(list(clip.channels), declared) != "skyrim":
         slots.remove("I")  # the viseme of that name is Skyrim's Eee

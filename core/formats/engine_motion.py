@@ -107,6 +107,9 @@ class Placement:
             if each.node not in rig.turn_paths and _leaves_rest(each)
         ]
         self.notes = [f"the clip leaves out the rotation of {listed(lost)}"] if lost else []
+        known = {*VISEMES, *clip.track.names, *(clip.track.viseme_set or ()), *(name for _, name, _ in rest)}
+        if unknown := [name for name in options.names or () if name not in known]:
+            self.notes.append(f"option names: the clip has no {listed(unknown)}")
 
     def mix(self) -> Motion:
         """Everything in one clip."""

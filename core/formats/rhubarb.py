@@ -33,6 +33,9 @@ class TsvOptions(CueOptions):
         None, "Shapes that the character has; without them G and X become A, and H becomes C"
     )
 
+    def __post_init__(self) -> None:
+        _stand_ins(self.available_shapes)
+
 
 @dataclass(frozen=True)
 class Options(TsvOptions):

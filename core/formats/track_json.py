@@ -39,8 +39,6 @@ def write(clip: Clip, options: Options) -> Written:
     track = clip.track
     if options.layers and not track.layers:
         track = replace(track, layers=build_layers(track))
-    if not track.channels:
-        track = replace(track, channels=clip.channels)
     return Written({clip.path: _encode(track)}, moves=True)
 
 
@@ -51,7 +49,7 @@ def _encode(track: Track) -> bytes:
         curves.append(curve)
         return _PLACEHOLDER
 
-    *heads, tail = json.dumps(to_dict(track, placeholder), indent=2).split(json.dumps(_PLACEHOLDER))
+    *heads, tail = json.dumps(to_dict(track, keys=placeholder), indent=2).split(json.dumps(_PLACEHOLDER))
     indents = [head.rpartition("\n")[2].partition('"')[0] for head in heads]
     texts = {
         indent: iter(_key_lists([c for c, own in zip(curves, indents, strict=True) if own == indent], indent))

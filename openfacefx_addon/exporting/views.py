@@ -48,7 +48,9 @@ class TrackViews(Performance):
         ]
         declared = [name for name in self.declared if name in names or name not in self.bindings]
         known = list(dict.fromkeys((*(declared if self.declared else VISEMES), *names)))
-        return replace(self.header, channels=pick(self.mix), layers=layers, viseme_set=known)
+        return replace(
+            self.header, channels=pick(self.mix), layers=layers, viseme_set=known, layers_as_read=None
+        )
 
     @cached_property
     def _rig_names(self) -> dict[str, tuple[Address, float]]:

@@ -186,6 +186,12 @@ def test_export_settings_are_saved_and_keywords_override_them(face, tmp_path):
     }
 
 
+def test_a_clip_that_cannot_hold_the_only_motion_is_refused(face, tmp_path):
+    load(LINE, region="head")
+    with pytest.raises(RuntimeError, match=r"nothing would move.*rotation_curves"):
+        export(tmp_path / "a.anim", "unity")
+
+
 def test_a_naming_that_is_asked_for_replaces_the_characters(tmp_path):
     add_mesh([f"viseme_{name}" for name in VISEMES])
     load(LINE)

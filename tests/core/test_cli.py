@@ -1,6 +1,7 @@
 """The commands that need no Blender, and the batch rules that `bake` shares with `convert`."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -42,6 +43,25 @@ def test_a_folder_tree_is_mirrored(run):
     assert set(folder_contents("out")) == {stem + suffix for stem in stems for suffix in (".csv", ".dat")}
 
 
+def test_linked_folders_and_an_output_folder_among_the_takes_are_searched(run):
+    Path("takes/again").symlink_to(Path("takes").resolve())
+    Path("takes/act 1").rename("elsewhere")
+    Path("takes/act 1").symlink_to(Path("elsewhere").resolve())
+    assert "3 takes written" in run("convert takes --to godot --out", "takes/act 1")[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs pipes and names that are not text")
+def test_odd_files_get_a_message(run):
+    os.mkfifo("pipe")
+    for out in ("pipe", "."):
+        status, printed = run("export-layers takes/a.track.json -o", out)
+        assert (status, "not a file" in printed) == (1, True)
+    shutil.copy(LINE, os.fsdecode(b"takes/caf\xe9.json"))
+    assert (
+        "3 takes written to out, 1 failed" in run("convert takes --to godot-layers --out out --library a")[1]
+    )
+
+
 def test_a_pattern_is_mirrored_from_its_first_wildcard(run):
     assert run("convert takes/**/*.offxtrack takes/a.track.json --to csv --out out")[0] == 0
     assert set(folder_contents("out")) == {"a.csv", "act 1/場面/c.csv"}
@@ -54,10 +74,10 @@ def test_a_bad_file_is_named_and_the_rest_go_on(run):
     assert "broken.json: line 1, column 12" in printed and "missing.json: No such file" in printed
     assert "3 takes written to out, 2 failed" in printed
     rows = json.loads(Path("report.json").read_text())["takes"]
-    assert statuses() == ["written", "failed", "written", "written", "failed"]
+    assert statuses() == ["written", "written", "written", "failed", "failed"]
     assert (rows[0]["outputs"], rows[0]["error"]) == ([str(Path("out/a.anim"))], None)
     assert rows[0]["unmatched"] == ["headPitch", "headYaw", "headRoll"]
-    assert (rows[1]["outputs"], "not valid JSON" in rows[1]["error"]) == ([], True)
+    assert (rows[3]["outputs"], "not valid JSON" in rows[3]["error"]) == ([], True)
 
 
 def test_a_take_gets_all_its_files_or_none(run):
@@ -81,11 +101,18 @@ def test_a_take_gets_all_its_files_or_none(run):
         ("convert takes/*.nope --to csv --out out", "no takes there"),
         ("convert takes --to track --out takes", "would overwrite an input"),
         ("convert takes --to csv --out out --report takes/a.track.json", "not a report"),
+        ("convert takes --to csv --out out --report takes", "a .json file"),
+        ("convert takes --to lip --out out --game fallout4", "Fallout 4 cannot"),
+        ("convert takes --to live2d --out out --model3 nope.json", "No such file"),
+        ("convert takes --to csv --out=", "path is empty"),
+        ("convert takes --to fuz --out . --audio a.fuz", "would overwrite an input"),
+        ("convert takes a,b.json a.b.json --to godot --out out --library all", "one name in the library"),
         ("convert takes other/A.json --to csv --out out", "would both be written"),
         ("export-layers takes/a.track.json -o takes/../takes/a.track.json", "overwrite"),
     ],
 )
 def test_wrong_usage_is_refused_before_any_work(run, line, cause):
+    Path("a.fuz").touch()
     before = folder_contents(".")
     status, printed = run(line)
     assert (status, cause in printed) == (2, True), printed
@@ -203,5 +230,5 @@ def test_formats_and_help_list_everything(run):
 
 def test_bake_without_blender_says_what_to_do(run, monkeypatch):
     monkeypatch.setenv("BLENDER", "no-such-blender")
-    status, printed = run("bake takes --to unity --out out")
-    assert (status, "Set $BLENDER" in printed) == (1, True)
+    status, printed = run("bake takes --to unity --out out --report report.json")
+    assert (status, "Set $BLENDER" in printed, statuses()) == (1, True, ["failed"] * 3)

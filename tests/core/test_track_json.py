@@ -1,6 +1,7 @@
 """Track JSON against OpenFaceFX itself, and against files that are wrong."""
 
 import json
+from dataclasses import replace
 
 import openfacefx
 import pytest
@@ -45,6 +46,22 @@ def test_unsorted_keys_are_sorted_and_numbers_may_be_strings():
     keys = [[2, 1], ["0.5", "0.25"], [1, 0]]
     track = core.from_dict(json.loads(HEAD + f'"channels": [{json.dumps({"name": "aa", "keys": keys})}]}}'))
     assert track.channels["aa"].keys.tolist() == [[0.5, 0.25], [1, 0], [2, 1]]
+
+
+def test_the_flat_channels_follow_changed_layers():
+    track = core.read(EXAMPLES / "line.track.json")
+    layers = [replace(each, weight=[[0, 0.5]] if each.name == "emotion" else []) for each in track.layers]
+    written = core.from_dict(core.to_dict(track, layers=layers)).channels
+    assert list(written) == list(track.channels)
+    assert written["smile"].values == pytest.approx(track.channels["smile"].values / 2)
+    assert written["aa"].values == pytest.approx(track.channels["aa"].values)
+
+
+def test_motion_before_time_zero_is_reported(tmp_path):
+    core.write(
+        core.Track(60, {"aa": [[-1, 0], [-0.5, 1], [0, 0]], "O": [[-1, 1], [1, 1]]}), tmp_path / "a.json"
+    )
+    assert core.read(tmp_path / "a.json").notes[0].endswith("earlier motion of aa")
 
 
 def test_a_channel_outside_every_layer_is_reported():
