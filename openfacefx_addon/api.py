@@ -22,8 +22,9 @@ from .lines.channel_rows import show_mapping
 from .lines.plan import plan_take
 from .lines.upkeep import settle
 from .mixing import flatten as flat
+from .mixing.bone_keys import check_bone_keys
 from .mixing.survey import Survey
-from .scene import tweak
+from .scene import turns, tweak
 from .scene.character import Character
 
 
@@ -50,6 +51,10 @@ def changing_lines(character: Character) -> Iterator[None]:
     tweak.leave(character)
     if character.data.flattened:
         flat.unflatten(character)
+    uids = {line.uid for line in character.data.lines}
+    for other in character.others():
+        if other.data.lines[0].uid in uids:  # a duplicate, whose head would go along with the change
+            turns.reclaim(other)
     try:
         yield
     finally:
@@ -63,17 +68,14 @@ def import_takes(
     """As new lines, end to end from the current frame, or as layers from the start of the line `onto`."""
     plans = [plan_take(character, path, options) for path in paths]
     start = math.floor(placement.line_range(character, onto)[0]) if onto else character.scene.frame_current
-    lengths = [plan.frames for plan in plans]
+    offsets = [0] * len(plans) if onto else placement.end_to_end(plans)
     with located(paths[-1]):
-        placement.check_room(start, max(lengths) if onto else sum(lengths))
+        placement.check_room(start, max(at + plan.frames for at, plan in zip(offsets, plans, strict=True)))
     notes = []
     with changing_lines(character):
-        for plan in plans:
-            notes += adding.add_take(
-                character, onto or adding.new_line(character, take_name(plan.path)), plan, start
-            )
-            notes += plan.track.notes
-            start += 0 if onto else plan.frames
+        for offset, plan in zip(offsets, plans, strict=True):
+            line = onto or adding.new_line(character, take_name(plan.path))
+            notes += [*adding.add_take(character, line, plan, start + offset), *plan.track.notes]
     layers = counted(sum(len(plan.layers) for plan in plans), "layer")
     channels = len({name for plan in plans for name in plan.track.names})
     what = paths[0].name if len(paths) == 1 else counted(len(paths), "take")
@@ -100,10 +102,13 @@ def remap(character: Character, choices: Choices) -> None:
 
 def flatten(character: Character, bone_keys: bool) -> Outcome:
     character.check_editable()
+    if character.data.flattened and flat.edited_actions(character):
+        return Outcome(f"{character.root.name} is flattened already; your edits stay")
+    if bone_keys:
+        check_bone_keys(character)
     if character.data.flattened:
-        if flat.edited_actions(character):
-            return Outcome(f"{character.root.name} is flattened already; your edits stay")
         flat.unflatten(character)
+    turns.reclaim(character)
     curves = flat.flatten(character, bone_keys)
     return Outcome(
         f"Flattened {character.root.name} into {counted(curves, 'curve')}; the layers are kept, muted"

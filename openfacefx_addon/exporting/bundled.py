@@ -17,7 +17,7 @@ from .engine_view import Views, exported_objects
 
 
 @contextmanager
-def _staged(views: Views, name: str, sample_rate: float) -> Iterator[None]:
+def _staged(views: Views, name: str, sample_rate: float) -> Iterator[ExitStack]:
     """Have the scene span the performance, bear the clip's name, and select only the character."""
     character, scene = views.character, views.character.scene
     view_layer: Any = bpy.context.view_layer
@@ -36,9 +36,11 @@ def _staged(views: Views, name: str, sample_rate: float) -> Iterator[None]:
         )
         scene.frame_start, scene.frame_end = first, last
         scene.frame_set(first)
-        stack.callback(setattr, view_layer.objects, "active", view_layer.objects.active)
+        if (active := view_layer.objects.active) and active.mode != "OBJECT":
+            stack.callback(bpy.ops.object.mode_set, mode=active.mode)
+        stack.callback(setattr, view_layer.objects, "active", active)
         _select_only(stack, view_layer, set(exported_objects(character)))
-        yield
+        yield stack
 
 
 def _restorer(keys: list[Any]) -> Callable[[], None]:
@@ -71,7 +73,10 @@ def enable_bundled(addon: str) -> None:
 
 def _glb(views: Views, path: Path, name: str, options: Any) -> None:
     enable_bundled("io_scene_gltf2")
-    with _staged(views, name, options.sample_rate):
+    with _staged(views, name, options.sample_rate) as stack:
+        # This exporter multiplies the frame rate by its base, where the rest of Blender divides.
+        render = views.character.scene.render
+        set_for_now(stack, render, fps_base=1 / render.fps_base)
         bpy.ops.export_scene.gltf(
             filepath=str(path),
             export_format="GLB",

@@ -12,7 +12,7 @@ from ...core.curve import ZERO, Curve, product, total
 from ...core.mapping import TURNS, mapped_targets
 from ...core.model import Model, Node, Rotation, Shape
 from ..mixing.rotations import is_bone, rest_rotation, shown_rotations, turn
-from ..scene.character import Character, ancestry, skinned_to
+from ..scene.character import Character, ancestry, armatures_of
 from ..scene.drivers import Address
 from ..scene.fcurves import property_path, shape_path
 from ..scene.turns import turners
@@ -31,7 +31,8 @@ class Views(TrackViews):
             if is_bone(owner):
                 nodes[owner] = Node(owner.name, "bone", node(owner.parent or owner.id_data))
                 return nodes[owner]
-            parent, rig = owner.parent, skinned_to(owner) if owner.type == "MESH" else None
+            # A glTF mesh has one skin, and Blender's exporter takes the last.
+            parent, rig = owner.parent, next(reversed(armatures_of(owner)), None)
             if parent and owner.parent_type == "BONE":
                 parent = parent.pose.bones.get(owner.parent_bone) or parent
             if parent and not rig and owner.parent_type == "ARMATURE":

@@ -13,12 +13,13 @@ from ...core.errors import listed
 from ...core.mapping import TURNS, Binding
 from ...core.nla.stack import through
 from ...core.reduce import reduced
-from ..mixing.sampling import Sampler, exists, span_of
+from ..mixing.sampling import Sampler, span_of
 from ..mixing.stacks import Entry, Stack, playing_tracks
 from ..mixing.survey import Survey
 from ..scene import timeline
 from ..scene.drivers import Address
 from ..scene.fcurves import property_path, shape_name
+from ..scene.properties import exists
 from ..scene.records import LayerRecord, distinct_records
 
 Curves = dict[Address, Curve]

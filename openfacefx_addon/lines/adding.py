@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, count
@@ -15,7 +14,7 @@ from ...core.files import take_name
 from ...core.output import file_name
 from ..scene import timeline
 from ..scene.character import HOME, Character
-from ..scene.records import VERSION
+from ..scene.records import VERSION, new_uid
 from ..scene.strips import (
     LAYER,
     PRIORITY,
@@ -37,7 +36,7 @@ def new_line(character: Character, name: str) -> Any:
     names = chain([name], (f"{name}.{number:03}" for number in count(1)))
     name = next(each for each in names if file_name(each).casefold() not in taken)
     line = character.data.lines.add()
-    line.name, line.uid, line.fps = name, os.urandom(8).hex(), character.fps
+    line.name, line.uid, line.fps = name, new_uid(), character.fps
     character.data.active_line = len(character.data.lines) - 1
     character.data.version = VERSION
     character.home[HOME] = True
@@ -60,7 +59,7 @@ def add_take(character: Character, line: Any, plan: Plan, start: int, on_timelin
 
 def _new_layer(line: Any, name: str, priority: int, frames: int) -> tuple[Any, Any]:
     layer = line.layers.add()
-    layer.name, layer.uid, layer.priority = name, os.urandom(8).hex(), priority
+    layer.name, layer.uid, layer.priority = name, new_uid(), priority
     action = bpy.data.actions.new(f"{line.name} {name}")
     action[LAYER], action[PRIORITY] = layer.uid, priority
     # Without a range of its own, a strip would start at the first key instead of at time 0.

@@ -1,19 +1,30 @@
-"""Where lines lie on the timeline: move and remove them."""
+"""Where lines lie on the timeline: move, resize and remove them."""
 
 import math
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
+
+import numpy as np
 
 from ...core import TrackError
 from ..scene import timeline
 from ..scene.character import Character
+from ..scene.fcurves import live_curves
+from ..scene.properties import put_to_rest
 from ..scene.strips import (
+    Placed,
+    actions_of,
+    layer_of,
     move_strip,
+    own_actions,
     remove_strip,
     strips_by_layer,
     strips_of_line,
+    tracks_of,
 )
-from ..scene.weights import refresh, weight_checksum
-from .plan import LAST_FRAME
+from ..scene.weights import refresh, toggle_solo, weight_checksum
+from .plan import LAST_FRAME, Plan
 
 
 def check_room(start: float, frames: float) -> None:
@@ -21,6 +32,40 @@ def check_room(start: float, frames: float) -> None:
         raise TrackError(
             f"the line would end on frame {start + frames:,.0f}, and Blender stops at {LAST_FRAME:,}"
         )
+
+
+def end_to_end(plans: Sequence[Plan]) -> list[int]:
+    """The frame on which each take starts, from 0."""
+    starts = [0]
+    for first, second in pairwise(plans):
+        # Strips on different tracks both play on a frame that they share, which would double a held shape.
+        names, targets = (
+            {each.name for each in first.layers},
+            {t for each in first.layers for t in each.targets},
+        )
+        doubles = any(
+            curve.sample(np.zeros(1))[0]
+            for each in second.layers
+            if each.name not in names
+            for target, curve in each.targets.items()
+            if target in targets
+        )
+        starts.append(starts[-1] + first.frames + doubles)
+    return starts
+
+
+def check_ungrouped(character: Character, lines: Iterable[Any]) -> None:
+    """Scripts cannot move or remove the strips inside a meta strip."""
+    names = {layer.uid: line.name for line in lines for layer in line.layers}
+    strips = (strip for host in character.hosts for track in tracks_of(host) for strip in track.strips)
+    groups = [strip for strip in strips if strip.type == "META"]
+    for group in groups:
+        groups += [inner for inner in group.strips if inner.type == "META"]
+        if name := next(filter(None, (names.get(layer_of(inner)) for inner in group.strips)), None):
+            raise TrackError(
+                f"strips of {name} are inside a meta strip. Select it in the NLA editor "
+                "and use Strip > Remove Meta first"
+            )
 
 
 def line_range(character: Character, line: Any) -> tuple[float, float]:
@@ -49,20 +94,48 @@ def move_line(character: Character, line: Any, offset: int) -> None:
     after = strips_by_layer(character)
     for layer in as_imported:
         layer.weight_checksum = weight_checksum(after.get(layer.uid, ()))
+    timeline.separate(character.scene, line)
     timeline.move(character.scene, line, offset)
     grow_scene(character, line)
     refresh(character)
 
 
-def remove_layer(character: Character, line: Any, layer: Any) -> None:
-    for placed in strips_by_layer(character).get(layer.uid, ()):
+def resize_layer(character: Character, layer: Any, frames: int) -> None:
+    """Set the length of its actions, and of the strips that play them to the end."""
+    for action in own_actions(strips_by_layer(character).get(layer.uid, [])):
+        old_end, action.frame_end = action.frame_end, frames
+        for placed in strips_by_layer(character)[layer.uid]:
+            if placed.strip.action == action and placed.strip.action_frame_end == old_end != frames:
+                move_strip(placed, 0, max(frames, placed.strip.action_frame_start + 1))
+
+
+def fit_keys(character: Character, line: Any) -> None:
+    """Lengthen the layers that have keys past their end, where they would not play."""
+    strips = strips_by_layer(character)
+    for layer in line.layers:
+        for action in actions_of(strips.get(layer.uid, [])):
+            if (last := math.ceil(action.curve_frame_range[1] - 1e-2)) > action.frame_end:
+                resize_layer(character, layer, last)
+                grow_scene(character, line)
+
+
+def _remove(strips: Iterable[Placed]) -> None:
+    for placed in strips:
+        for path in live_curves(placed.strip.action, placed.strip.action_slot_handle):
+            put_to_rest(placed.host, path)
         remove_strip(placed)
+
+
+def remove_layer(character: Character, line: Any, layer: Any) -> None:
+    if line.solo == layer.uid:
+        toggle_solo(character, line, layer)
+    _remove(strips_by_layer(character).get(layer.uid, ()))
     line.layers.remove(list(line.layers).index(layer))
 
 
 def remove_line(character: Character, line: Any) -> None:
-    for placed in strips_of_line(character, line):
-        remove_strip(placed)
+    _remove(strips_of_line(character, line))
+    timeline.separate(character.scene, line)
     timeline.remove(character.scene, line)
     data = character.data
     data.lines.remove(list(data.lines).index(line))

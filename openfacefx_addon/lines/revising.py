@@ -20,7 +20,6 @@ from ..scene.strips import (
     Placed,
     actions_of,
     copy_strip,
-    move_strip,
     own_actions,
     strips_by_layer,
 )
@@ -28,7 +27,7 @@ from ..scene.weights import weight_checksum
 from . import sliders
 from .adding import add_planned, finish_take, set_file_weight
 from .content import Rebinding, hosts_for, write_layer
-from .placement import check_room, line_range, remove_layer
+from .placement import check_room, check_ungrouped, line_range, remove_layer, resize_layer
 from .plan import LayerPlan, Plan, plan_take, slider_ranges
 
 
@@ -53,6 +52,7 @@ def _reach_new_hosts(character: Character, strips: list[Placed], targets: Any) -
 
 
 def plan_reload(character: Character, line: Any) -> list[Plan]:
+    check_ungrouped(character, [line])
     plans = [
         plan_take(character, Path(bpy.path.abspath(take.filepath)), json.loads(take.options_json))
         for take in line.takes
@@ -63,8 +63,9 @@ def plan_reload(character: Character, line: Any) -> list[Plan]:
 
 def reload_line(character: Character, line: Any, plans: Sequence[Plan], kept: set[str]) -> list[str]:
     """Placement, changed weights, the artist's own layers and the `kept` ones stay. Returns notes."""
-    start = math.floor(line_range(character, line)[0])
-    notes = []
+    first, last = line_range(character, line)
+    start, notes = math.floor(first), []
+    timeline.separate(character.scene, line)
     for index, (take, plan) in enumerate(zip(line.takes, plans, strict=True)):
         prefix = f"{take_name(plan.path)} " if index else ""
         frames = max(1, math.ceil(plan.track.duration * line.fps - 1e-4))
@@ -82,7 +83,17 @@ def reload_line(character: Character, line: Any, plans: Sequence[Plan], kept: se
         timeline.remove_markers(character.scene, take)
         notes += [*finish_take(character, line, take, plan, on_timeline=True), *plan.track.notes]
         timeline.drag_markers(character.scene, take, dragged)
+    _extend_own_layers(character, line, last)
     return notes
+
+
+def _extend_own_layers(character: Character, line: Any, old_end: float) -> None:
+    """Touch-up layers that reached the end of the line still do."""
+    gained = math.ceil(line_range(character, line)[1] - old_end)
+    for layer in (layer for layer in line.layers if layer.take < 0 < gained):
+        strips = [placed.strip for placed in strips_by_layer(character).get(layer.uid, ())]
+        if any(strip.frame_end >= old_end for strip in strips):
+            resize_layer(character, layer, round(strips[0].action.frame_end) + gained)
 
 
 def layer_by_uid(line: Any, uid: str) -> Any:
@@ -99,18 +110,15 @@ def _refill(character: Character, line: Any, layer: Any, plan: LayerPlan, frames
         for bag in bags(action):
             bag.fcurves.clear()
         layer.keys_checksum = str(write_layer(character, action, plan, line.fps, layer.weight_scale))
-        old_end, action.frame_end = action.frame_end, frames
-        for placed in strips:
-            if placed.strip.action == action and placed.strip.action_frame_end == old_end != frames:
-                move_strip(placed, 0, max(frames, placed.strip.action_frame_start + 1))
-        strips = strips_by_layer(character)[layer.uid]
-    _reach_new_hosts(character, strips, plan.targets)
+    resize_layer(character, layer, frames)
+    _reach_new_hosts(character, strips_by_layer(character).get(layer.uid, []), plan.targets)
     if weight_is_the_files:
         set_file_weight(layer, strips_by_layer(character).get(layer.uid, []), plan, line.fps)
 
 
 def plan_remap(character: Character, choices: Choices) -> Callable[[], None]:
     """Check the artist's mapping against every line, and return what stores and applies it."""
+    check_ungrouped(character, character.data.lines)
     strips = strips_by_layer(character)
     work = []
     for layer in (layer for line in character.data.lines for layer in line.layers if layer.take >= 0):

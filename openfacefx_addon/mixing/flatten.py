@@ -1,26 +1,23 @@
 """Flatten the stack into one editable action, and switch back to the layers."""
 
 import json
-import math
 from typing import Any
 
 import bpy
-import numpy as np
-from mathutils import Matrix, Quaternion, Vector
+from mathutils import Matrix
 
-from ...core import TrackError, quaternions
-from ...core.curve import Curve, distinct
-from ...core.mapping import TURNS
+from ...core import TrackError
+from ...core.curve import Curve
 from ...core.nla.keyframes import Keyframes
 from ..scene import tweak
 from ..scene.character import Character
-from ..scene.fcurves import bag_of, checksum, property_path, set_curve
+from ..scene.fcurves import bag_of, checksum, set_curve
+from ..scene.properties import exists
 from ..scene.strips import clear_if_unanimated, is_ours, tracks_of
 from ..scene.turns import Turner, turners
 from ..scene.weights import refresh
-from .rotations import frames_with_body, has_own_motion, is_bone, turn, turn_frames
-from .sampling import Sampler, exists, span_of
-from .stepping import each_frame, stepping
+from .bone_keys import bone_curves
+from .sampling import Sampler, span_of
 from .survey import Survey
 
 # On each flattened data-block: the flat action, the action it displaced, and the settings to go back to.
@@ -41,7 +38,7 @@ def flatten(character: Character, bone_keys: bool = False) -> int:
     contents = _face_content(character, sampler)
     turned = turners(character) if bone_keys else []
     for turner in turned:
-        contents.setdefault(turner.owner.id_data, {}).update(_bone_content(sampler, turner))
+        contents.setdefault(turner.owner.id_data, {}).update(bone_curves(sampler, turner))
     if not contents:
         raise TrackError(f"{character.root.name} has no facial animation to flatten")
     tweak.leave(character)
@@ -71,63 +68,6 @@ def _face_content(character: Character, sampler: Sampler) -> dict[Any, Content]:
     for (host, path), curve in sampled.items():
         contents.setdefault(host, {})[path, 0] = trimmed[curve]
     return contents
-
-
-def _bone_content(sampler: Sampler, turner: Turner) -> Content:
-    """The part's own motion with the turn on top, as keys in its rotation mode."""
-    character, owner = sampler.character, turner.owner
-    animation = owner.id_data.animation_data
-    if (
-        animation
-        and animation.action
-        and (animation.action_blend_type != "REPLACE" or animation.action_influence < 1)
-    ):
-        raise TrackError(f"the action of {owner.id_data.name} is blended in, so flatten without bone keys")
-    addresses = {(character.home, property_path(name)): name for name in TURNS if name in character.home}
-    angles = {addresses[address]: curve for address, curve in sampler.sample(addresses).items()}
-    frames = turn_frames(turner, angles)
-    location, rotation, _ = owner.matrix_basis.decompose()
-    poses = np.array([[*location, *rotation]])
-    if has_own_motion(owner):
-        body = animation.action.curve_frame_range if animation.action else sampler.span
-        whole = np.arange(math.floor(body[0]), math.ceil(body[1]) + 1.0)
-        frames = distinct(np.concatenate((frames, whole, frames_with_body(sampler, [turner], angles))))
-
-        def read(depsgraph: Any) -> list[float]:
-            shown = owner.id_data.evaluated_get(depsgraph)
-            location, rotation, _ = (
-                shown.pose.bones[owner.name] if is_bone(owner) else shown
-            ).matrix_basis.decompose()
-            return [*location, *rotation]
-
-        with stepping(character, sampler.skip):
-            poses = each_frame(character, frames, read)
-    turns = turn(turner, angles, frames)
-    if turner.reach:
-        ahead = turner.axes @ Vector((0, -turner.reach, 0))
-        name, table = (
-            "location",
-            poses[:, :3] + np.array([Quaternion(each) @ ahead - ahead for each in turns]),
-        )
-    else:
-        name, table = _in_rotation_mode(
-            owner, quaternions.continuous(quaternions.multiply(poses[:, 3:], turns))
-        )
-    return {(owner.path_from_id(name), index): Curve(frames, column) for index, column in enumerate(table.T)}
-
-
-def _in_rotation_mode(owner: Any, rotations: Any) -> tuple[str, Any]:
-    mode = owner.rotation_mode
-    if mode == "QUATERNION":
-        return "rotation_quaternion", rotations
-    if mode == "AXIS_ANGLE":
-        # The axis keeps the length of the sine, so that it swings evenly as the turn passes through rest.
-        angle = 2 * np.arctan2(np.linalg.norm(rotations[:, 1:], axis=1), rotations[:, 0])
-        return "rotation_axis_angle", np.column_stack((angle, rotations[:, 1:]))
-    eulers = [owner.rotation_euler]
-    for rotation in rotations:
-        eulers.append(Quaternion(rotation).to_euler(mode, eulers[-1]))
-    return "rotation_euler", np.array(eulers[1:])
 
 
 def _write(character: Character, contents: dict[Any, Content], turned: list[Turner]) -> None:

@@ -136,8 +136,9 @@ def _followers(sampler: Sampler, turners: list[Turner], angles: Angles, frames: 
     turned = each_frame(character, peaks, read)
     with ExitStack() as stack:
         for turner in turners:
-            set_for_now(stack, turner.constraint, enabled=False)
-        still = each_frame(character, peaks, read)
-    moved = np.abs((turned * still).sum(axis=-1)).min(axis=0) < 1 - 5e-7 if bones else []
+            # Once the turn is in bone keys, its constraint is off, and adding it again shows the same bones.
+            set_for_now(stack, turner.constraint, enabled=not turner.constraint.enabled)
+        other = each_frame(character, peaks, read)
+    moved = np.abs((turned * other).sum(axis=-1)).min(axis=0) < 1 - 5e-7 if bones else []
     followers = [bone for bone, moves in zip(bones, moved, strict=True) if moves]
     return list(dict.fromkeys((*(turner.owner for turner in turners if not turner.reach), *followers)))

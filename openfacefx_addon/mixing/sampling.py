@@ -4,23 +4,14 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from ...core.curve import Curve, Floats
 from ...core.errors import TrackError
 from ...core.nla.expression import NotModelledError
 from ...core.nla.probe import probe, seeds
 from ...core.nla.stack import Span
-from ..scene.drivers import (
-    Address,
-    driven_values,
-    drivers_of,
-    inputs,
-    is_float_property,
-    property_owner,
-    split_property,
-)
-from ..scene.fcurves import live_curves, shape_name
+from ..scene.drivers import Address, driven_values, drivers_of, inputs
+from ..scene.fcurves import live_curves
+from ..scene.properties import exists, rest_and_limits
 from ..scene.strips import layer_of
 from .stacks import TOLERANCE, Reader, Stack, active_action, playing_tracks
 from .stepping import each_frame, stepping
@@ -63,11 +54,6 @@ def _last_moment(strip: Any) -> float:
     spare = strip.action_frame_end - strip.action.curve_frame_range[1]
     uncut = strip.action_frame_end == strip.action.frame_end
     return float(strip.frame_end - (min(max(spare, 0), 1) * strip.scale if uncut else 0))
-
-
-def exists(host: Any, path: str) -> bool:
-    name = shape_name(path) if host.id_type == "KEY" else None
-    return name in host.key_blocks if name is not None else is_float_property(host, path)
 
 
 class Sampler:
@@ -161,12 +147,3 @@ class Sampler:
         frames = seeds(self.reader.span, 0.5, [steps, *self.hints()])
         with stepping(self.character, self.skip):
             return probe(lambda frames: each_frame(self.character, frames, read), frames, TOLERANCE)
-
-
-def rest_and_limits(host: Any, path: str) -> tuple[float, Span]:
-    """The value that the NLA adds to, and the range to which Blender clamps the result."""
-    if (name := shape_name(path)) is not None:
-        block = host.key_blocks[name]
-        return 0.0, (block.slider_min, block.slider_max)
-    settings = property_owner(host, path).id_properties_ui(split_property(path)[1]).as_dict()
-    return settings.get("default", 0.0), (settings.get("min", -np.inf), settings.get("max", np.inf))

@@ -29,11 +29,11 @@ class LayerOperator(LineOperator):
             raise TrackError(f"{line.name} has no layer {self.index}")
         return line.layers[self.index]
 
-    def strip(self, character: Character) -> Placed:
+    def strips(self, character: Character) -> list[Placed]:
         layer = self.layer(character)
         if not (strips := strips_by_layer(character).get(layer.uid)):
             raise TrackError(f"The strips of {layer.name} have been deleted")
-        return strips[0]
+        return strips
 
 
 class OPENFACEFX_OT_solo_layer(LayerOperator):
@@ -53,7 +53,7 @@ class OPENFACEFX_OT_key_weight(LayerOperator):
     bl_label = "Key Weight"
 
     def run(self, character: Character) -> None:
-        influence = weights.weight_at(self.strip(character).strip, character.scene.frame_current)
+        influence = weights.weight_at(self.strips(character)[0].strip, character.scene.frame_current)
         weights.set_weight(character, self.layer(character), influence, key=True)
 
 
@@ -64,11 +64,13 @@ class OPENFACEFX_OT_edit_layer(LayerOperator):
     bl_label = "Edit Layer"
 
     def run(self, character: Character) -> None:
-        placed = self.strip(character)
-        if tweak.is_open(placed):
-            tweak.leave(character)
-        else:
-            tweak.enter(character, placed)
+        was_open = tweak.is_open(self.strips(character)[0])
+        tweak.leave(character)
+        for line in character.data.lines:
+            placement.fit_keys(character, line)
+        weights.refresh(character)
+        if not was_open:
+            tweak.enter(character, self.strips(character))
 
 
 class OPENFACEFX_OT_remove_layer(LayerOperator):
@@ -84,6 +86,7 @@ class OPENFACEFX_OT_remove_layer(LayerOperator):
 
     def run(self, character: Character) -> None:
         layer = self.layer(character)
+        placement.check_ungrouped(character, [character.data.line])
         with api.changing_lines(character):
             placement.remove_layer(character, character.data.line, layer)
 

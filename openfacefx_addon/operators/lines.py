@@ -30,6 +30,7 @@ class OPENFACEFX_OT_move_line(LineOperator):
         line: Any = character.data.line
         if not self.properties.is_property_set("frame"):
             self.frame = character.scene.frame_current
+        placement.check_ungrouped(character, [line])
         start, end = placement.line_range(character, line)
         placement.check_room(self.frame, end - start)
         with api.changing_lines(character):
@@ -44,6 +45,7 @@ class OPENFACEFX_OT_remove_line(LineOperator):
     bl_label = "Remove Line"
 
     def run(self, character: Character) -> None:
+        placement.check_ungrouped(character, [character.data.line])
         with api.changing_lines(character):
             placement.remove_line(character, character.data.line)
 

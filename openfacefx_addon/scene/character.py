@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from bpy.types import Object, Scene
+from mathutils import Vector
 
 from ...core.channels import ANGLES
 from ...core.errors import TrackError, listed
@@ -42,8 +44,13 @@ def shape_keys(obj: Any) -> Any:
     return keys if keys and len(keys.key_blocks) > 1 else None
 
 
+def armatures_of(obj: Any) -> list[Any]:
+    return [each.object for each in obj.modifiers if each.type == "ARMATURE" and each.object]
+
+
 def skinned_to(obj: Any) -> Object | None:
-    return next((each.object for each in obj.modifiers if each.type == "ARMATURE" and each.object), None)
+    """Where a face rig and a body rig both deform a mesh: its parent, or else the one with more bones."""
+    return max(armatures_of(obj), key=lambda rig: (rig == obj.parent, len(rig.data.bones)), default=None)
 
 
 def ancestry(obj: Object | None) -> Iterator[Object]:
@@ -65,8 +72,27 @@ def root_of(obj: Object) -> Object:
     for each in line:
         if rigs := [child for child in each.children_recursive if child.type == "ARMATURE"]:
             return rigs[0] if len(rigs) == 1 and each == obj and not shape_keys(obj) else root
+        if each != obj and _holds_two_faces(each):
+            break
         root = each
     return root
+
+
+def _holds_two_faces(group: Any) -> bool:
+    """Whether its largest mesh with shapes has a like one that stands apart, as teeth and lashes do not."""
+    boxes = {
+        mesh: np.array([mesh.matrix_world @ Vector(corner) for corner in mesh.bound_box])
+        for mesh in (group, *group.children_recursive)
+        if shape_keys(mesh)
+    }
+    sizes = {mesh: np.ptp(box, axis=0).max() for mesh, box in boxes.items()}
+    face = max(sizes, key=sizes.__getitem__, default=None)
+    return any(
+        sizes[mesh] > sizes[face] / 2
+        and ((box.min(0) > boxes[face].max(0)) | (box.max(0) < boxes[face].min(0))).any()
+        and shape_keys(mesh).key_blocks.keys() == shape_keys(face).key_blocks.keys()
+        for mesh, box in boxes.items()
+    )
 
 
 def is_editable(data: Any) -> bool:
@@ -194,6 +220,11 @@ class Character:
         choices = choices or self.data.choices
         as_named = {name: [(name, 1.0)] for name in literal if name in self.targets}
         return match(names, self.rig, replace(choices, overrides={**choices.overrides, **as_named}), declared)
+
+    def others(self) -> list["Character"]:
+        """The scene's other characters that have lines."""
+        roots = (obj for obj in self.scene.objects if obj != self.root and len(data_of(obj).lines))
+        return [Character(root, self.scene) for root in roots]
 
     def check_editable(self) -> None:
         self.data.check_version()

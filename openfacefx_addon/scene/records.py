@@ -1,6 +1,7 @@
 """What a .blend stores about a character's lines. The animation itself is ordinary actions and strips."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
@@ -32,6 +33,10 @@ class LayerRecord:
     @cached_property
     def bindings(self) -> dict[str, tuple[Binding, ...]]:
         return {channel: tuple(Binding(*link) for link in links) for channel, links in self.links.items()}
+
+
+def new_uid() -> str:
+    return os.urandom(8).hex()
 
 
 def as_links(bindings: Mapping[str, Sequence[Binding]]) -> dict[str, list[tuple[str, float, str]]]:

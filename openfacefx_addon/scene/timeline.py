@@ -11,6 +11,7 @@ import bpy
 from ...core import Event, Track, from_dict
 from ...core.files import sounds_beside
 from ...core.nla.stack import Strip
+from .records import new_uid
 from .strips import Placed, timing_of
 
 _LINE = "openfacefx_line"
@@ -116,13 +117,16 @@ def placed_events(
 def add_sound(scene: Any, line: Any, path: Path, start: int) -> list[str]:
     """Place the sound file that lies beside the take, if there is one. Returns notes for the artist."""
     sound = min(sounds_beside(path), key=lambda each: each.suffix.lower() == ".xwm", default=None)
-    if sound is None:
-        return []
+    return _place_sound(scene, line, str(sound), start) if sound else []
+
+
+def _place_sound(scene: Any, line: Any, filepath: str, start: int) -> list[str]:
+    name = bpy.path.basename(filepath)
     strips = (scene.sequence_editor or scene.sequence_editor_create()).strips
     try:
-        strip = strips.new_sound(sound.name, str(sound), 1, start)
+        strip = strips.new_sound(name, filepath, 1, start)
     except RuntimeError:
-        return [f"{sound.name} is not a sound that Blender can open"]
+        return [f"{name} is not a sound that Blender can open"]
     strip[_LINE] = line.uid
     strip.channel = 1  # unlike adding it, this moves it up to a free channel
     return []
@@ -133,9 +137,27 @@ def _sounds(scene: Any, line: Any) -> list[Any]:
     return [strip for strip in strips if strip.get(_LINE) == line.uid]
 
 
+def separate(scene: Any, line: Any) -> None:
+    """Give a line that was duplicated with its character markers and a sound of its own."""
+    others = (each for obj in scene.objects if obj != line.id_data for each in obj.openfacefx.lines)
+    if all(each.uid != line.uid for each in others):
+        return
+    sounds, line.uid = _sounds(scene, line), new_uid()
+    for strip in (strip for strip in sounds if strip.sound):
+        _place_sound(scene, line, strip.sound.filepath, round(getattr(strip, _start_property(strip))))
+    for take in line.takes:
+        dragged, frames = dragged_markers(scene, take), [frame for _, frame in _markers(scene, take)]
+        add_markers(scene, take, header_of(take).fired_events[: len(frames)], frames)
+        drag_markers(scene, take, dragged)
+
+
+def _start_property(strip: Any) -> str:
+    return "content_start" if hasattr(strip, "content_start") else "frame_start"  # renamed in 5.1
+
+
 def move(scene: Any, line: Any, offset: int) -> None:
     for strip in _sounds(scene, line):
-        start = "content_start" if hasattr(strip, "content_start") else "frame_start"  # renamed in 5.1
+        start = _start_property(strip)
         setattr(strip, start, getattr(strip, start) + offset)
     for take in line.takes:
         for marker, _ in _markers(scene, take):

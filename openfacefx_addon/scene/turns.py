@@ -39,6 +39,12 @@ class Turner:
         """For a look-at target, which slides instead of turning: its distance from the eye. Otherwise 0."""
         return float(self.constraint.target[_REACH])
 
+    @property
+    def sources(self) -> set[Any]:
+        """The shape keys whose angles it follows."""
+        drivers = drivers_of(self.constraint.target).values()
+        return {address[0] for each in drivers for address in inputs(each).values() if address}
+
     def angle(self, axis: str) -> str | None:
         return next((name for name in PART_ANGLES[self.part] if name.endswith(axis)), None)
 
@@ -71,11 +77,7 @@ def set_up(character: Character, angles: Collection[str]) -> None:
         if constraint.target is None:  # its empty has been deleted
             owner.constraints.remove(constraint)
     for turner in turners(character):
-        empty = turner.constraint.target
-        sources = {
-            address[0] for each in drivers_of(empty).values() for address in inputs(each).values() if address
-        }
-        # A duplicated character still points at the first one's empties.
+        empty, sources = turner.constraint.target, turner.sources
         if wanted.get(turner.part) == turner.owner and sources == home:
             del wanted[turner.part]
         else:
@@ -87,9 +89,17 @@ def set_up(character: Character, angles: Collection[str]) -> None:
         _add(character, part, owner, orientation)
 
 
+def reclaim(character: Character) -> None:
+    """A duplicated character follows the first one's angles until it has empties of its own."""
+    home = set(character.keys[:1])
+    if not character.data.flattened and any(each.sources - home for each in turners(character)):
+        set_up(character, character.data.targets)
+
+
 def _add(character: Character, part: str, owner: Any, orientation: Any) -> None:
     empty: Any = bpy.data.objects.new(f"{character.root.name} {part} turn", None)
-    character.root.users_collection[0].objects.link(empty)
+    local = (each for each in character.root.users_collection if not (each.library or each.override_library))
+    next(local, character.scene.collection).objects.link(empty)
     empty.hide_viewport = empty.hide_render = empty.hide_select = True
     empty.rotation_mode = "QUATERNION"
     rest = rest_matrix(character, owner)

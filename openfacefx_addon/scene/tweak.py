@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from .character import Character
-from .strips import Placed, tracks_of
+from .strips import Placed, own_actions, tracks_of
 
 
 @contextmanager
@@ -48,12 +48,13 @@ def leave(character: Character) -> None:
         animation.use_tweak_mode = False
 
 
-def enter(character: Character, placed: Placed) -> None:
-    """Open one strip. Its action is shared, so the edits reach every mesh."""
-    leave(character)
+def enter(character: Character, strips: list[Placed]) -> None:
+    """Open a layer's first strip on each host, so that keys go to the layer whichever mesh is keyed."""
+    action = own_actions(strips)[0]
+    opened = {each.host: each for each in reversed(strips) if each.strip.action == action}
     # The animation editors list selected objects only, and start with their shape keys folded away.
     for mesh in character.meshes:
-        if mesh.data.shape_keys == placed.host and mesh.visible_get():
+        if mesh.data.shape_keys == strips[0].host and mesh.visible_get():
             mesh.select_set(True)
     with _nla_editor() as filters:
         filters.show_only_selected = True
@@ -63,11 +64,12 @@ def enter(character: Character, placed: Placed) -> None:
         for host in character.hosts:
             for track in tracks_of(host):
                 track.select = False
-        placed.host.animation_data.nla_tracks.active = placed.track
-        placed.track.select = placed.strip.select = True
+        for host, track, strip in opened.values():
+            host.animation_data.nla_tracks.active = track
+            track.select = strip.select = True
         bpy.ops.nla.tweakmode_enter(use_upper_stack_evaluation=True)
     for animation in tweaked(character):
-        if animation != placed.host.animation_data:
+        if animation.id_data not in opened:
             animation.use_tweak_mode = False
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from ...core.curve import Curve
 from ...core.nla.keyframes import to_keyframes
 from ...core.nla.stack import fade
+from . import turns
 from .character import Character
 from .fcurves import read_curve, read_keyframes, write_keyframes
 from .strips import Placed, strips_by_layer
@@ -92,6 +93,7 @@ def toggle_solo(character: Character, line: Any, chosen: Any) -> None:
 
 def refresh(character: Character) -> None:
     """Have Blender evaluate the strips again; bulk writes to curves do not tell it to."""
+    turns.reclaim(character)
     for host in character.hosts:
         if animation := host.animation_data:
             animation.use_nla = animation.use_nla

@@ -100,6 +100,31 @@ def test_godot_finds_bone_parented_and_renamed_meshes_and_driven_correctives(fac
     )
 
 
+@pytest.mark.parametrize("bone", ["", "Neck"])
+def test_godot_plays_a_face_rig_that_hangs_on_a_body_rig(scene, face, tmp_path, bone):
+    scene.render.fps, scene.render.fps_base = 30, 1.001
+    face.parent.parent = add_rig({"Neck": ((0, 0, 0), (0, 0, 1), 0, None)}, "Body")
+    face.parent.parent_type, face.parent.parent_bone = "BONE" if bone else "OBJECT", bone
+    activate(face)
+    load(WEIGHTED)
+    model = export(tmp_path / "model.glb", "glb")
+    assert_godot_shows_the_viewport(
+        godot_player.play(export(tmp_path / "a.tres", "godot"), model=model, times=TIMES)
+    )
+
+
+def test_a_glb_lasts_as_long_as_the_take_at_ntsc_rates_and_keeps_pose_mode(scene, face, tmp_path):
+    scene.render.fps, scene.render.fps_base = 30, 1.001
+    load(write_take(tmp_path / "a.json", {"aa": [[0, 0], [10.01, 1]]}))
+    activate(face.parent)
+    bpy.ops.object.mode_set(mode="POSE")
+    data = export(tmp_path / "a.glb", "glb").read_bytes()
+    document = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+    times = document["accessors"][document["animations"][0]["samplers"][0]["input"]]
+    assert times["max"] == pytest.approx([10.01], abs=1e-3)
+    assert (face.parent.mode, scene.render.fps_base) == ("POSE", pytest.approx(1.001))
+
+
 def test_a_unity_clip_plays_the_edited_viewport_with_rest_keys(scene, face, tmp_path):
     scene.frame_current = 50
     load(WEIGHTED)

@@ -26,8 +26,8 @@ def add_sound(path):
         sound.writeframes(bytes(32000))
 
 
-def sound_start(scene):
-    strip = scene.sequence_editor.strips[0]
+def sound_start(scene, index=0):
+    strip = scene.sequence_editor.strips[index]
     return strip.left_handle if hasattr(strip, "left_handle") else strip.frame_final_start
 
 
@@ -232,6 +232,117 @@ def test_a_duplicated_character_has_lines_of_its_own(scene, face, tmp_path):
     assert [shown(mesh, [25])["aa"][0] for mesh in (face, twin)] == pytest.approx([1, 0])
 
 
+def test_a_duplicate_leaves_the_originals_markers_sound_and_head_alone(scene, face, tmp_path):
+    add_sound(tmp_path / "a.wav")
+    load(write_take(tmp_path / "a.json", {"aa": PEAK, "headYaw": [[0, 0], [2, 40]]}, events=[NOD]))
+    heads = [face.parent.pose.bones["Head"]]
+    turned = world_rotations(heads[0], [25])
+    bpy.ops.object.duplicate()
+    heads.append(bpy.context.view_layer.objects.active.parent.pose.bones["Head"])
+    ops.move_line(frame=101)
+    assert sorted(marker.frame for marker in scene.timeline_markers) == [13, 113]
+    assert sorted(sound_start(scene, index) for index in (0, 1)) == [1, 101]
+    for head, frame in zip(heads, (25, 125), strict=True):
+        assert degrees_between(world_rotations(head, [frame]), turned) < 1e-2
+    ops.remove_line()
+    assert ([marker.frame for marker in scene.timeline_markers], sound_start(scene)) == ([13], 1)
+
+
+def test_a_duplicate_keeps_its_motion_when_the_original_changes(face, tmp_path):
+    load(write_take(tmp_path / "a.json", {"aa": PEAK, "headYaw": [[0, 0], [2, 40]]}))
+    turned = world_rotations(face.parent.pose.bones["Head"], [25])
+    bpy.ops.object.duplicate()
+    twin = bpy.context.view_layer.objects.active
+    activate(face)
+    ops.edit_layer(index=0)
+    curve_of(face.data.shape_keys.animation_data.action, "aa").keyframe_points[1].co.y = 0.5
+    ops.edit_layer(index=0)
+    assert [shown(mesh, [25])["aa"][0] for mesh in (face, twin)] == pytest.approx([0.5, 1])
+    ops.remove_line()
+    assert degrees_between(world_rotations(twin.parent.pose.bones["Head"], [25]), turned) < 1e-2
+
+
+def test_a_linked_duplicates_line_leaves_the_first_head_turning(face, tmp_path):
+    bpy.ops.object.duplicate(linked=True)
+    twin = bpy.context.view_layer.objects.active
+    activate(face)
+    load(write_take(tmp_path / "a.json", {"aa": PEAK, "headYaw": [[0, 0], [2, 40]]}))
+    activate(twin)
+    load(write_take(tmp_path / "b.json", {"O": PEAK}))
+    ops.remove_line()
+    assert degrees_between(*world_rotations(face.parent.pose.bones["Head"], [1, 25])) == pytest.approx(
+        20, abs=0.1
+    )
+
+
+def test_keys_go_to_the_open_layer_from_any_mesh(scene, tmp_path):
+    rig = add_rig({"Root": ((0, 0, 0), (0, 0, 1), 0, None)})
+    head, teeth = add_mesh(["aa", "O", "smile"], "Head", rig), add_mesh(["aa"], "Teeth", rig)
+    load(two_layers(tmp_path / "a.json"))
+    ops.edit_layer(index=0)
+    scene.frame_set(25)
+    teeth.data.shape_keys.key_blocks["aa"].value = 0.5
+    teeth.data.shape_keys.key_blocks["aa"].keyframe_insert("value", frame=25)
+    ops.edit_layer(index=0)
+    assert [shown(mesh, [25])["aa"][0] for mesh in (head, teeth)] == pytest.approx([0.5, 0.5])
+    assert teeth.data.shape_keys.animation_data.action is None
+
+
+def test_a_removed_touch_up_leaves_no_shape_stuck(scene, head, tmp_path):
+    head.shape_key_add(name="scar").value = 0
+    load(two_layers(tmp_path / "a.json"))
+    ops.add_layer()
+    ops.edit_layer(index=2)
+    head.data.shape_keys.key_blocks["scar"].value = 0.6
+    head.data.shape_keys.key_blocks["scar"].keyframe_insert("value", frame=1)
+    assert values(head, 25) == [1, 0, 0.25, 0.6]
+    ops.remove_layer(index=2)
+    assert values(head, 25) == [1, 0, 0.25, 0]
+
+
+def test_removing_the_solo_layer_brings_the_others_back(head, tmp_path):
+    load(two_layers(tmp_path / "a.json"))
+    ops.solo_layer(index=1)
+    ops.remove_layer(index=1)
+    assert values(head, 25) == [1, 0, 0]
+
+
+def test_a_layer_grows_to_play_keys_moved_past_its_end(head, tmp_path):
+    load(two_layers(tmp_path / "a.json"))
+    ops.edit_layer(index=0)
+    curve_of(strips(head)[0].action, "aa").keyframe_points[2].co.x = 72
+    ops.edit_layer(index=0)
+    assert values(head, 61) == [0.25, 0, 0]
+
+
+def test_a_touch_up_layer_grows_with_its_reloaded_line(head, tmp_path):
+    load(two_layers(tmp_path / "a.json"))
+    ops.add_layer()
+    two_layers(tmp_path / "a.json", speech=[[0, 0], [4, 1]])
+    ops.reload_line()
+    assert [strip.frame_end for strip in strips(head)] == [97] * 3
+
+
+def test_a_held_shape_is_not_doubled_where_two_lines_meet(head, tmp_path):
+    for name in ("emotion", "mood"):
+        write_take(tmp_path / f"{name}.json", layers=[layer(name, {"smile": [[0, 0.4], [1, 0.4]]})])
+    ops.import_track(directory=str(tmp_path), files=[{"name": "emotion.json"}, {"name": "mood.json"}])
+    assert shown(head, range(1, 50))["smile"] == pytest.approx([0.4] * 49)
+
+
+def test_a_line_inside_a_meta_strip_is_not_half_removed(head, tmp_path):
+    from openfacefx_tracks.openfacefx_addon.scene.tweak import _nla_editor
+
+    load(two_layers(tmp_path / "a.json"))
+    strips(head)[0].select = True
+    with _nla_editor():
+        bpy.ops.nla.meta_add()
+    before = snapshot()
+    with pytest.raises(RuntimeError, match="inside a meta strip"):
+        ops.remove_line()
+    assert snapshot() == before
+
+
 def mask_with_action(head):
     head.data.shape_keys.key_blocks["aa"].value = 0
     head.data.shape_keys.key_blocks["aa"].keyframe_insert("value", frame=1)
@@ -243,6 +354,7 @@ def mask_with_action(head):
         (mask_with_action, "hides the layers"),
         (lambda head: setattr(head, "show_only_shape_key", True), "pinned"),
         (lambda head: setattr(head.data.shape_keys.key_blocks["aa"], "mute", True), "muted shape keys"),
+        (lambda head: setattr(head.data.shape_keys.key_blocks["O"], "value", 1), "at 1 throughout"),
         (lambda head: setattr(head.data.shape_keys.animation_data, "use_nla", False), "NLA is off"),
     ],
 )

@@ -95,18 +95,51 @@ def test_a_mirrored_and_remixed_face_is_not_mapped_twice(tmp_path):
     assert moving(head) == face
 
 
-def test_a_shape_driven_by_a_rig_property_is_played_through_it(tmp_path):
+def head_with_a_control():
     rig = add_rig({"Control": ((0, 0, 0), (0, 0, 1), 0, None)})
     head = add_mesh(["aa", "O"], parent=rig)
     rig.pose.bones["Control"]["open"] = 0.0
     driver = head.data.shape_keys.key_blocks["aa"].driver_add("value").driver
     target = driver.variables.new().targets[0]
     target.id, target.data_path, driver.expression = rig, 'pose.bones["Control"]["open"]', "var / 10"
+    return head, rig.pose.bones["Control"]
+
+
+def test_a_shape_driven_by_a_rig_property_is_played_through_it(tmp_path):
+    head, control = head_with_a_control()
     load(write_take(tmp_path / "a.json", {"aa": RAMP, "O": RAMP}))
     assert moving(head, 13) == {"aa": 0.5, "O": 0.5}
     assert file_says(export(tmp_path / "b.json", "track"), [0.5])["aa"] == pytest.approx(0.5, abs=1e-3)
     ops.flatten()
     assert moving(head, 13) == {"aa": 0.5, "O": 0.5}
+    bpy.context.scene.frame_set(13)
+    ops.remove_line()
+    assert control["open"] == 0
+
+
+def test_an_action_that_keys_the_rig_property_is_named(tmp_path):
+    head_with_a_control()[1].keyframe_insert('["open"]', frame=1)
+    with pytest.raises(RuntimeError, match="nothing would move: Action RigAction on Rig hides"):
+        load(write_take(tmp_path / "a.json", {"aa": RAMP}))
+
+
+def test_two_heads_under_one_empty_are_two_characters(tmp_path):
+    crowd = bpy.data.objects.new("Crowd", None)
+    bpy.context.scene.collection.objects.link(crowd)
+    first, second = add_mesh(["aa"], "A", crowd), add_mesh(["aa"], "B", crowd)
+    second.location.x = 3
+    activate(second)
+    load(write_take(tmp_path / "a.json", {"aa": RAMP}))
+    assert (moving(first, 13), moving(second, 13)) == ({}, {"aa": 0.5})
+
+
+def test_a_mesh_with_a_face_rig_and_a_body_rig_talks_with_its_teeth(tmp_path):
+    face_rig, body = (add_rig({"Root": ((0, 0, 0), (0, 0, 1), 0, None)}, name) for name in ("Face", "Body"))
+    teeth, head = add_mesh(["aa"], "Teeth", body), add_mesh(["aa"], "Head", body)
+    for mesh, rig in ((teeth, body), (head, face_rig), (head, body)):
+        mesh.modifiers.new("Skin", "ARMATURE").object = rig
+    load(write_take(tmp_path / "a.json", {"aa": RAMP}))
+    assert moving(head, 13) == moving(teeth, 13) == {"aa": 0.5}
 
 
 def test_the_mapping_is_saved_in_the_blend(tmp_path):

@@ -1,6 +1,7 @@
 """Degree channels turn the right bones the right way."""
 
 import math
+import re
 
 import bpy
 import pytest
@@ -86,6 +87,53 @@ def test_the_turn_is_on_top_of_a_body_action_that_stays_as_it_was(tmp_path):
     assert [len(fcurve.keyframe_points) for fcurve in fcurves(body)] == [2] * 8
 
 
+def test_bone_keys_keep_a_body_strip_that_outlasts_the_line(tmp_path):
+    rig = character()
+    head = rig.pose.bones["Head"]
+    for frame, angle in ((1, 0.2), (400, -0.5)):
+        head.rotation_quaternion = Quaternion((0, 1, 0), angle)
+        head.keyframe_insert("rotation_quaternion", frame=frame)
+    rig.animation_data.nla_tracks.new().strips.new("body", 1, rig.animation_data.action)
+    rig.animation_data.action = None
+    load(turning_take(tmp_path / "a.json"))
+    before = world_rotations(head, [13, 300, 400])
+    ops.flatten(bone_keys=True)
+    assert degrees_between(world_rotations(head, [13, 300, 400]), before) < 0.1
+
+
+def test_bone_keys_are_refused_where_a_constraint_would_override_them(tmp_path):
+    rig = character()
+    rig.pose.bones["Head"].constraints.new("COPY_ROTATION").target = add_mesh([], "Aim")
+    activate(rig)
+    load(turning_take(tmp_path / "a.json"))
+    with pytest.raises(RuntimeError, match="Copy Rotation on Head"):
+        ops.flatten(bone_keys=True)
+
+
+def test_rest_position_is_named_and_cured(tmp_path):
+    rig = character()
+    rig.data.pose_position = "REST"
+    load(turning_take(tmp_path / "a.json"))
+    ops.cure(cause="Rig is in Rest Position, so no bone turns")
+    assert degrees_between(*world_rotations(rig.pose.bones["Head"], [1, 25])) > 30
+
+
+def test_a_character_in_an_overridden_collection_turns(tmp_path):
+    cast = bpy.data.collections.new("Cast")
+    for obj in (rig := character(), *rig.children):
+        cast.objects.link(obj)
+    bpy.data.libraries.write(str(tmp_path / "cast.blend"), {cast})
+    scene = empty_scene()
+    with bpy.data.libraries.load(str(tmp_path / "cast.blend"), link=True) as (_, linked):
+        linked.collections = ["Cast"]
+    linked.collections[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    activate(scene.objects["Rig"])
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.make_local(type="SELECT_OBDATA")
+    load(turning_take(tmp_path / "a.json"))
+    assert degrees_between(*world_rotations(scene.objects["Rig"].pose.bones["Head"], [1, 25])) > 30
+
+
 def test_eye_objects_turn(tmp_path):
     head = add_mesh(["aa"])
     eyes = [add_mesh([], name, head) for name in ("Eye_L", "Eye_R")]
@@ -123,3 +171,10 @@ def test_rigify_is_turned_by_its_controls(tmp_path):
     )
     gaze = world_rotations(eye, [25])[0] @ rests[1].inverted() @ Vector((0, -1, 0))
     assert math.degrees(gaze.angle(head_turn(25) @ turn(25, 25, 10) @ Vector((0, -1, 0)))) < 0.1
+
+    def exported_bones():
+        return set(re.findall(r'Skeleton3D:([^"]+)"', export(tmp_path / "a.tres", "godot").read_text()))
+
+    bones = exported_bones()
+    ops.flatten(bone_keys=True)
+    assert {"head", "DEF-eye.L"} & bones and exported_bones() == bones
