@@ -45,11 +45,12 @@ class ImportedPaths:
         self._children: dict[Node | None, list[Node]] = {}
         for node in nodes:
             self._children.setdefault(node.parent, []).append(node)
+        self._bones = _bones(nodes)
         self._names = self._unique_names(nodes)
         self._places: dict[Node | None, str] = {None: ""}  # the path under which a node's children hang
         self._skeletons: dict[Node | None, str] = {}
         for node in nodes:
-            if node.kind == "bone":
+            if node in self._bones:
                 self._add_bone(node)
             else:
                 self._add_object(node)
@@ -65,7 +66,7 @@ class ImportedPaths:
         if bone.parent in self._skeletons:
             skeleton = self._skeletons[bone] = self._skeletons[bone.parent]
             self.turns[bone] = f"{skeleton}:{self._names[bone]}"
-            if any(child.kind != "bone" for child in self._children.get(bone, ())) and (
+            if any(child not in self._bones for child in self._children.get(bone, ())) and (
                 attachment := self._hinted(bone, node_name(self._names[bone]), skeleton + "/")[0]
             ):
                 self._places[bone] = attachment + "/"
@@ -102,15 +103,15 @@ class ImportedPaths:
         names: dict[Node, str] = {}
         taken = {_SKELETON}
         for node in self._in_file_order():
-            if node.kind != "bone":
+            if node not in self._bones:
                 names[node] = _claimed(node_name(node.name), "", taken)
         in_skeleton: dict[Node | None, set[str]] = {}
         for node in nodes:
-            if node.kind == "armature":
-                in_skeleton[node] = set(taken)
-            elif node.kind == "bone":
+            if node in self._bones:
                 in_skeleton[node] = in_skeleton[node.parent]
                 names[node] = _claimed(node.name.translate(_NOT_IN_BONES), "_", in_skeleton[node])
+            elif node.kind == "armature":
+                in_skeleton[node] = set(taken)
         return names
 
     def _in_file_order(self) -> Iterator[Node]:
@@ -122,6 +123,17 @@ class ImportedPaths:
                 found.append(node)
             waiting += sorted(self._children.get(node, ()), key=lambda child: child.name.lower())
         return reversed(found)
+
+
+def _bones(nodes: Sequence[Node]) -> set[Node]:
+    """An armature that hangs on a bone joins that skeleton, and so do the objects between the two."""
+    bones = {node for node in nodes if node.kind == "bone"}
+    for armature in (node for node in nodes if node.kind == "armature"):
+        chain = [armature]
+        while (above := chain[-1].parent) and above.kind != "bone":
+            chain.append(above)
+        bones.update(chain if above else ())
+    return bones
 
 
 def _claimed(name: str, separator: str, taken: set[str]) -> str:
