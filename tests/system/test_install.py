@@ -101,8 +101,8 @@ def test_the_wheel_holds_only_what_is_shipped(wheel):
 def test_the_extension_raises_no_policy_warnings(extension, tmp_path):
     """In a Blender of its own, as the add-on tests' short names for its modules would count against it."""
     script = f"""
-import addon_utils, bpy, importlib, pkgutil
-assert {hosts.MODULE!r} in bpy.context.preferences.addons
+import addon_utils, importlib, pkgutil
+assert addon_utils.check({hosts.MODULE!r})[1]
 package = importlib.import_module({hosts.MODULE!r})
 for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
     if not module.name.endswith("__main__"):
