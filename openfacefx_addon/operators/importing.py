@@ -72,6 +72,8 @@ class OPENFACEFX_OT_add_face(Operator):
     bl_label = "OpenFaceFX Face"
     bl_options = {"REGISTER", "UNDO"}
 
+    frame_view: Prop[bool, BoolProperty(options={"HIDDEN", "SKIP_SAVE"})]
+
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("Switch to Object Mode first")
@@ -85,6 +87,8 @@ class OPENFACEFX_OT_add_face(Operator):
         for obj in (face.parent, face):
             obj.select_set(True)
         context.view_layer.objects.active = face
+        if self.frame_view:  # a life-size head is a speck in the default view
+            bpy.ops.view3d.view_selected()
         return {"FINISHED"}
 
 

@@ -35,7 +35,7 @@ class OPENFACEFX_PT_lines(Sidebar):
         if reason := why_not(context):
             paragraph(layout, context, reason, "INFO")
             layout.operator("openfacefx.import_track", text="Import", icon="IMPORT")
-            layout.operator("openfacefx.add_face", text="Add a Face", icon="USER")
+            layout.operator("openfacefx.add_face", text="Add a Face", icon="USER").frame_view = True
             return
         root = root_of(context.view_layer.objects.active)
         data = data_of(root)

@@ -32,21 +32,24 @@ def until(condition):
         yield
 
 
-def click(operator):
-    """Move down the sidebar until Blender says that the pointer is on that operator's button."""
-    sidebar = region("UI")
-    for y in range(sidebar.y + sidebar.height - 20, sidebar.y, -16):
-        place = {"x": sidebar.x + 70, "y": y}
+def is_on(operator, **place):
+    """Move the pointer, and ask Blender whose button is under it."""
+    for _ in range(2):  # the first move only leaves the button before
         windows()[0].event_simulate("MOUSEMOVE", "NOTHING", **place)
         yield
-        with bpy.context.temp_override(area=viewport(), region=sidebar):
-            if bpy.ops.ui.copy_python_command_button.poll():
-                bpy.ops.ui.copy_python_command_button()
-                found = f"openfacefx.{operator}(" in bpy.context.window_manager.clipboard
-            else:
-                found = False
-        if found:
-            yield from press("LEFTMOUSE", **place)
+    with bpy.context.temp_override(area=viewport(), region=region("UI")):
+        if not bpy.ops.ui.copy_python_command_button.poll():
+            return False
+        bpy.ops.ui.copy_python_command_button()
+    return f"openfacefx.{operator}(" in bpy.context.window_manager.clipboard
+
+
+def click(operator):
+    sidebar = region("UI")
+    x = sidebar.x + 70
+    for y in range(sidebar.y + sidebar.height - 20, sidebar.y, -12):
+        if (yield from is_on(operator, x=x, y=y)) and (yield from is_on(operator, x=x, y=y - 4)):
+            yield from press("LEFTMOUSE", x=x, y=y - 2)
             return
     raise AssertionError(f"no button for {operator}")
 
@@ -70,6 +73,7 @@ def steps():
     bpy.data.objects.remove(bpy.data.objects["Cube"])
     yield from open_sidebar()
     yield from click("add_face")
+    yield from until(lambda: viewport().spaces.active.region_3d.view_distance < 2)
     yield from click("import_track")
     yield from choose(TAKE.parent, TAKE.name)
     assert bpy.data.objects["FaceRig"].openfacefx.lines.keys() == ["line"]
