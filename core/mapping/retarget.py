@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from ..channels import VISEMES
 from ..curve import Curve, total
@@ -35,12 +36,18 @@ def onto(
     channels: Channels, names: Sequence[str], declared: Sequence[str] = ()
 ) -> tuple[dict[str, Curve], list[str]]:
     """The take's curves under `names`, in their order, and the channels that are lost on the way."""
-    bindings = match(
-        list(channels), Rig({"": names}, frozenset(TURNS).intersection(names)), declared=declared
-    )
+    bindings, lost = _matched(tuple(channels), tuple(names), tuple(declared))
     curves = retarget(channels, bindings)
+    return {name: curves[name] for name in names if name in curves}, list(lost)
+
+
+@lru_cache(maxsize=64)  # the lines of a script mostly have the same channels
+def _matched(
+    channels: Sequence[str], names: Sequence[str], declared: Sequence[str]
+) -> tuple[Bindings, Sequence[str]]:
+    bindings = match(channels, Rig({"": names}, frozenset(TURNS).intersection(names)), declared=declared)
     lost = [name for name, bound in bindings.items() if not bound and not needs_no_target(name, bindings)]
-    return {name: curves[name] for name in names if name in curves}, lost
+    return bindings, lost
 
 
 def apply_choices(track: Track, choices: Choices) -> Track:

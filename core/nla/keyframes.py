@@ -43,7 +43,9 @@ class Keyframes:
         """Frames become frame x scale + offset, and values value x gain."""
 
         def move(points: Points) -> Points:
-            return (points * np.array([scale, gain]) + np.array([offset, 0.0])).astype(np.float32)
+            moved = np.empty_like(points)
+            moved[:, 0], moved[:, 1] = points[:, 0].astype(np.float64) * scale + offset, points[:, 1] * gain
+            return moved
 
         handles = self.handles
         moved = handles and replace(handles, left=move(handles.left), right=move(handles.right))
@@ -161,6 +163,8 @@ def spliced(outline: Curve, body: Keyframes) -> Keyframes:
     """`body` as it is, with the keys of `outline` before and after it."""
     (start, first), (end, last) = body.points[0].tolist(), body.points[-1].tolist()
     before, after = outline.times < start + resolution(start) / 2, outline.times > end + resolution(end) / 2
+    if (outline.values[before] == first).all() and (outline.values[after] == last).all():
+        return body
     lead_times = np.minimum(outline.times[before], start)
     lead = to_keyframes(Curve(np.append(lead_times, start), np.append(outline.values[before], first)))
     trail = to_keyframes(Curve(np.append(end, outline.times[after]), np.append(last, outline.values[after])))
@@ -170,7 +174,8 @@ def spliced(outline: Curve, body: Keyframes) -> Keyframes:
         return np.concatenate((lead.points[:-1], middle, trail.points[1:]))
 
     def types(middle: Codes) -> Codes:
-        return np.pad(middle, (len(lead) - 1, len(trail) - 1), constant_values=_AUTO_CLAMPED)
+        ends = [np.full(len(each) - 1, _AUTO_CLAMPED, np.uint8) for each in (lead, trail)]
+        return np.concatenate((ends[0], middle, ends[1]))
 
     handles = body.handles
     return Keyframes(

@@ -18,7 +18,7 @@ from .survey import Survey
 
 # Of the 1e-3 that is promised, the rest is left for float32 keys.
 TOLERANCE = 8e-4
-# Curved keys in degrees are followed within 0.02 degree, where 0.1 is promised.
+# Curved keys in degrees are followed within 0.04 degree, where 0.1 is promised.
 _ANGLE_SLACK, _ANGLE_PATHS = 50, frozenset(map(property_path, TURNS))
 
 
@@ -97,17 +97,22 @@ class Reader:
         self, tracks: list[list[Entry]], path: str, base: float, stand_in: Curve | None = None
     ) -> Curve:
         by_strip = {entry.strip: entry for track in tracks for entry in track}
-        tolerance = TOLERANCE / (2 * max(1, len(tracks)))
-        slack = _ANGLE_SLACK if path in _ANGLE_PATHS else 1
+        budget = TOLERANCE / max(1, len(tracks))
+        for_keys, for_weights = (budget / 2 * (_ANGLE_SLACK if path in _ANGLE_PATHS else 1), budget / 2)
+        if all(
+            self.survey.keyframes(e.fcurves[path]).handles for e in by_strip.values() if path in e.fcurves
+        ):
+            # Curves are cut into short pieces, on which a weight has little left to bend.
+            for_keys, for_weights = 1.8 * for_keys, 0.2 * for_keys
 
         def curve_of(strip: Strip) -> Curve | None:
             fcurve = by_strip[strip].fcurves.get(path)
             if fcurve is None or stand_in is not None:
                 return stand_in if fcurve else None
-            return self.survey.curve(fcurve, (strip.action_start, strip.action_end), tolerance * slack)
+            return self.survey.curve(fcurve, (strip.action_start, strip.action_end), for_keys)
 
         return mix(
-            [[entry.strip for entry in track] for track in tracks], curve_of, self.span, tolerance, base
+            [[entry.strip for entry in track] for track in tracks], curve_of, self.span, for_weights, base
         )
 
     def number(self, signature: object) -> int:
