@@ -59,7 +59,9 @@ def dominant_cues(
     cues = strongest(speech_of(mix_of(track)), track.fps, track.duration, rest_name, silence_floor)
     starts = cues.starts.tolist()
     runs = zip(starts, [*starts[1:], cues.end], cues.codes.tolist(), strict=True)
-    return [(start, end, cues.shapes[code]) for start, end, code in runs if start < end]
+    lasting = [(start, cues.shapes[code]) for start, end, code in runs if end - start > 1e-6]
+    ends = [*(start for start, _ in lasting[1:]), cues.end]
+    return [(start, end, shape) for (start, shape), end in zip(lasting, ends, strict=False)]
 
 
 def strongest(channels: Channels, fps: float, end: float, rest: str, floor: float = 0.1) -> Cues:

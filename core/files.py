@@ -21,7 +21,9 @@ from .track import Channels, Layer, Track, check_track
 
 PathLike = str | os.PathLike[str]
 _SOUNDS = (".xwm", ".wav", ".ogg", ".flac", ".mp3")
-_OUR_OTHER_FILES = re.compile(rb'"format": *"openfacefx\.(report|mapping)"')
+# Our reports and mappings, and what Live Link Face saves beside each take.
+_NOT_TAKES = re.compile(rb'"format": *"openfacefx\.(report|mapping)"|"slate" *:')
+_SIDECARS = ("frame_log.csv", "audio_metadata.json", "video_metadata.json")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def read_with_format(path: Path, format: str | None, options: Mapping[str, Any])
         row = FORMATS.get(format) if format else detect(path, data)
         if row is None or row.read is None:
             raise OptionError(f"cannot read {format!r}; the formats are: {listed(r.id for r in READERS)}")
-        track = row.read(data, settings)
+        track = replace(row.read(data, settings), read_as=row.id)
         check_track(track)
         if early := _moving_before_zero(track):
             note = f"Clips and strips start at time 0, so they miss the earlier motion of {listed(early)}"
@@ -81,12 +83,13 @@ def _region_only(track: Track, region: str) -> Track:
 def may_be_take(path: Path) -> bool:
     """For searching folders. A damaged take counts, so that it gets an error instead of going missing."""
     written_only = (row.suffix for row in WRITERS.values() if not row.read)
-    if path.suffix.lower() not in READ_SUFFIXES or path.name.lower().endswith(tuple(written_only)):
+    if path.suffix.lower() not in READ_SUFFIXES or path.name.lower().endswith((*written_only, *_SIDECARS)):
         return False
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                return not _OUR_OTHER_FILES.search(file.read(200))
+                head = file.read(2000)
+                return b'"openfacefx.track"' in head or not _NOT_TAKES.search(head)
     return True
 
 

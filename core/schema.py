@@ -34,9 +34,8 @@ _EVENT_KEYS = frozenset(("t", "type", "name", "dur", "payload", "blend_in", "ble
 def from_dict(data: object) -> Track:
     source = as_object(data, "a track")
     if source.get("format") != FORMAT_NAME:
-        raise TrackError(
-            f"not an OpenFaceFX track: 'format' is {shown(source.get('format'))}, not '{FORMAT_NAME}'"
-        )
+        found = shown(source["format"]) if "format" in source else "missing"
+        raise TrackError(f"not an OpenFaceFX track: 'format' is {found}, and should be '{FORMAT_NAME}'")
     if as_number(required(source, "version"), "'version'") != VERSION:
         raise TrackError(f"'version' is {shown(source['version'])}, and only version {VERSION} can be read")
     channels, channel_extra = _channels(source)

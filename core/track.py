@@ -27,13 +27,16 @@ class Layer:
     channel_extra: Mapping[str, Extra] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        """Scripts may give a curve as its [time, value] pairs."""
+        """Scripts may give a curve as its [time, value] pairs, or as one number."""
+        weight = _as_curve(self.weight)
         # OpenFaceFX plays a layer with an empty weight list in full.
-        object.__setattr__(self, "weight", _as_curve(self.weight) if len(self.weight) else ONE)
+        object.__setattr__(self, "weight", weight if len(weight) else ONE)
         object.__setattr__(self, "channels", _as_curves(self.channels))
 
 
 def _as_curve(keys: Any) -> Curve:
+    if isinstance(keys, int | float):
+        return Curve.constant(keys)
     return keys if isinstance(keys, Curve) else Curve.from_keys(keys)
 
 
@@ -55,6 +58,7 @@ class Track:
     extra: Extra = field(default_factory=dict)
     channel_extra: Mapping[str, Extra] = field(default_factory=dict)
     notes: Sequence[str] = ()  # what the reader assumed or passed over, for the user
+    read_as: str | None = None  # the id of the format that it came from
     layers_as_read: Sequence[Layer] | None = None  # once `layers` differs from these, `channels` is stale
 
     def __post_init__(self) -> None:

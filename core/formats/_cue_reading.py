@@ -13,10 +13,12 @@ _SOUNDS = (
     "rest", "p b m", "f v", "th dh", "t d l", "k g hh", "ch jh sh zh", "s z", "n ng", "r er",
     "aa ae ah ay", "eh ey ih", "iy y", "ao ow oy aw", "uw uh w",
 )  # fmt: skip
+_VOWELS = ("A", "I", "U", "E", "O", "rest")
 # Each set of shapes, with the shape for each name in lower case. Every set has one for "rest".
 _SETS = (
     (PRESTON_BLAIR, {shape.lower(): shape for shape in PRESTON_BLAIR} | {"other": "etc"}),
     (RHUBARB, {shape.lower(): shape for shape in RHUBARB} | {"rest": "X"}),
+    (_VOWELS, {shape.lower(): shape for shape in _VOWELS}),
     (VISEMES, {name: shape for shape, names in zip(VISEMES, _SOUNDS, strict=True) for name in names.split()}),
 )
 

@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..channels import VISEMES
 from ..cues import Cues, speech_of, strongest
 from ..errors import TrackError, listed
 from ..frames import TIME_SLACK
 from ..mapping import PRESTON_BLAIR, RHUBARB, onto, vocabulary_of
 from ..options import option
+from ..track import Channels
 from .spec import Clip, Written
 
 FAMILIES = {"rhubarb": RHUBARB, "preston_blair": PRESTON_BLAIR}
-RESTS = {"rhubarb": "X", "preston_blair": "rest"}
+_RESTS = {"rhubarb": "X", "preston_blair": "rest"}
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,33 @@ class Speech:
     def drawing_fps(self) -> float:
         """24, unless the take is stepped cues on its own frames, which any other rate would move."""
         fps, starts = self.clip.track.fps, self.cues.starts
-        as_read = all(
-            name in PRESTON_BLAIR and not (np.diff(curve.times) * np.diff(curve.values)).any()
-            for name, curve in speech_of(self.clip.channels).items()
-        )
+        speech = speech_of(self.clip.channels)
+        has_frames = self.clip.track.read_as in ("moho", "papagayo") or speech.keys() <= set(PRESTON_BLAIR)
+        as_read = has_frames and _is_stepped(speech)
         return fps if as_read and np.abs(starts - np.rint(starts * fps) / fps).max() < TIME_SLACK else 24.0
+
+    @property
+    def rest(self) -> str:
+        return self.cues.shapes[0]
 
     def written(self, text: str, shapes: list[str], notes: Sequence[str] = ()) -> Written:
         moves = len({*shapes, self.cues.last_shape}) > 1
         return Written({self.clip.path: text.encode()}, moves, self.left_out, notes)
+
+
+def _is_stepped(speech: Channels) -> bool:
+    return not any((np.diff(curve.times) * np.diff(curve.values)).any() for curve in speech.values())
+
+
+def speech_as_read(clip: Clip, format_id: str, options: CueOptions) -> Speech | None:
+    """Stepped cues that go back to their own format keep their names, of whatever set."""
+    track, declared = clip.track, tuple(clip.track.viseme_set or VISEMES)
+    if track.read_as != format_id or options.retarget_preset or declared == VISEMES:
+        return None
+    if not _is_stepped(clip.channels):
+        return None
+    rest = "rest" if "rest" in declared else "X"
+    return Speech(clip, strongest(clip.channels, track.fps, track.duration, rest), [])
 
 
 def speech_in(
@@ -65,7 +85,7 @@ def speech_in(
         converted, dropped = onto(shapes, FAMILIES[step], declared)
         shapes, declared = dict(sorted(converted.items())), FAMILIES[step]
         lost.update(dropped)
-    cues = strongest(shapes, clip.track.fps, clip.track.duration, RESTS[family])
+    cues = strongest(shapes, clip.track.fps, clip.track.duration, _RESTS[family])
     if stand_ins:
         names = list(dict.fromkeys(stand_ins.get(shape, shape) for shape in cues.shapes))
         codes = np.array([names.index(stand_ins.get(shape, shape)) for shape in cues.shapes])

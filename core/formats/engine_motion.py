@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from ..channels import ANGLES, EMOTIONS, GESTURES, VISEMES
 from ..curve import ZERO, Curve, Floats, product, total
 from ..errors import OptionError, listed
 from ..events import Event
 from ..layers import layers_of, mix_layers
+from ..mapping import vocabulary_of
 from ..model import Model, Node, Rotation
 from ..options import option
 from ..track import Channels, Track
@@ -77,7 +79,10 @@ class Placement:
     def __init__(self, clip: Clip, options: EngineOptions, rig: Rig) -> None:
         self._clip, self._options, self._rig = clip, options, rig
         self._owners: dict[Target, Node] = {}
-        self._names = _viseme_names(options.naming or (None if clip.model else "oculus"), clip.model)
+        # Rhubarb's E and the vowel E share a name with a viseme, and nothing else.
+        has_visemes = not _has_other_mouths(tuple(clip.track.names), tuple(clip.track.viseme_set or ()))
+        naming = options.naming or (None if clip.model else "oculus")
+        self._names = _viseme_names(naming if has_visemes else None, clip.model)
         self._names |= options.names or {}
         if model := clip.model:
             _check_paths(model, options.paths or {})
@@ -90,9 +95,8 @@ class Placement:
             self._targets = {
                 name: [] if name in ANGLES else self._claim([(_SOLE_MESH, name)]) for name in clip.track.names
             }
-            rest = [
-                (_SOLE_MESH, name, 0.0) for name in _speech_names(clip.track) if name not in self._targets
-            ]
+            speech = _speech_names(clip.track, has_visemes)
+            rest = [(_SOLE_MESH, name, 0.0) for name in speech if name not in self._targets]
         self._rest = {
             target: Curve.constant(value) if value else ZERO
             for mesh, name, value in (rest if options.include_all_visemes else ())
@@ -101,15 +105,20 @@ class Placement:
         self.left_out = [name for name, targets in self._targets.items() if not targets]
         self._events = clip.track.fired_events if options.events else []
         self._rotations = clip.model.rotations if clip.model else ()
-        lost = [
+        self.lost_turns = [
             each.node.name
             for each in self._rotations
             if each.node not in rig.turn_paths and _leaves_rest(each)
         ]
-        self.notes = [f"the clip leaves out the rotation of {listed(lost)}"] if lost else []
-        known = {*VISEMES, *clip.track.names, *(clip.track.viseme_set or ()), *(name for _, name, _ in rest)}
-        if unknown := [name for name in options.names or () if name not in known]:
-            self.notes.append(f"option names: the clip has no {listed(unknown)}")
+        self.notes = (
+            [f"the clip leaves out the rotation of {listed(self.lost_turns)}"] if self.lost_turns else []
+        )
+        if options.naming in ("oculus", "vrchat") and not has_visemes:
+            self.notes.append("option naming is for visemes, so these mouth shapes keep their own names")
+        resting = {name for _, name, _ in rest}
+        self.notes += clip.unknown_names(
+            "names", (name for name in options.names or () if name not in resting)
+        )
 
     def mix(self) -> Motion:
         """Everything in one clip."""
@@ -201,10 +210,15 @@ def _leaves_rest(rotation: Rotation) -> bool:
     return bool((abs(rotation.quaternions @ rotation.rest) < 1 - 1e-6).any())
 
 
-def _speech_names(track: Track) -> Sequence[str]:
+@lru_cache(maxsize=64)
+def _has_other_mouths(names: Sequence[str], declared: Sequence[str]) -> bool:
+    return vocabulary_of(names, declared) not in ("visemes", "arkit", None)
+
+
+def _speech_names(track: Track, has_visemes: bool) -> Sequence[str]:
     """Not the visemes for an ARKit take, as Godot reports an error for each shape that a mesh lacks."""
-    declared = track.viseme_set or VISEMES
-    if not set(declared).isdisjoint(VISEMES):
+    declared = track.viseme_set or VISEMES * has_visemes
+    if has_visemes and not set(declared).isdisjoint(VISEMES):
         return VISEMES
     return [name for name in declared if name not in (*EMOTIONS, *GESTURES)]
 

@@ -21,6 +21,7 @@ from ..mapping import onto, region_of, vocabulary_of
 from ..mapping.movements import GAZE_DEGREES
 from ..numbers import format_rows
 from ..options import option
+from ..track import Channels
 from .spec import Clip, Format, Written
 
 Recipe = Mapping[str, float]
@@ -110,17 +111,29 @@ def _parameters(clip: Clip, options: Options) -> tuple[dict[str, Curve], list[st
     table = {name: row for name, row in table.items() if name not in params.values()}
     sources = list(dict.fromkeys(name for recipe, _, _ in table.values() for name in recipe))
     movements, lost = onto(others, sources, declared)
-    curves = {}
-    for name, (recipe, low, high) in table.items():
-        if terms := [
-            movements[source].scaled(gain) for source, gain in recipe.items() if source in movements
-        ]:
-            curves[name] = total(terms).scaled(1, float(name in _OPEN_AT_REST)).clamped(low, high)
+    curves = {
+        name: _mixed(name, row, movements) for name, row in table.items() if movements.keys() & row[0].keys()
+    }
     for name in dict.fromkeys(filter(None, params.values())):
-        if own := [source for source in mapped if params[source] == name]:
-            summed = total(mapped[source] for source in own)
-            curves[name] = summed if set(own) & set(ANGLES) else summed.clamped(0, 1)
+        if own := {source: curve for source, curve in mapped.items() if params[source] == name}:
+            curves[name] = _chosen(name, own)
     return curves, lost + [name for name in channels if params.get(name) == ""]
+
+
+def _mixed(name: str, row: tuple[Recipe, float, float], movements: Channels) -> Curve:
+    recipe, low, high = row
+    terms = (movements[source].scaled(gain) for source, gain in recipe.items() if source in movements)
+    return total(terms).scaled(1, float(name in _OPEN_AT_REST)).clamped(low, high)
+
+
+def _chosen(name: str, channels: Channels) -> Curve:
+    """A standard parameter keeps its sign and range for the channels that it usually follows."""
+    if name in _STANDARD:
+        movements, unused = onto(channels, list(_STANDARD[name][0]))
+        if movements and not unused:
+            return _mixed(name, _STANDARD[name], movements)
+    summed = total(channels.values())
+    return summed if channels.keys() & set(ANGLES) else summed.clamped(0, 1)
 
 
 def _string(text: str) -> str:
@@ -159,7 +172,12 @@ def write(clip: Clip, options: Options) -> Written:
         rows = ",\n".join(f'    {{"Time": {time:.4f}, "Value": {_string(text)}}}' for time, text in events)
         parts.append(f',\n  "UserData": [\n{rows}\n  ]'.encode())
     moves = any(curve.moves for curve in curves.values())
-    return Written({clip.path: b"".join((*parts, b"\n}\n"))}, moves, left_out)
+    return Written(
+        {clip.path: b"".join((*parts, b"\n}\n"))},
+        moves,
+        left_out,
+        clip.unknown_names("params", options.params),
+    )
 
 
 def _curves(curves: Mapping[str, Curve]) -> bytes:

@@ -10,7 +10,7 @@ from ..capture import CAPTURE_DEGREES, arkit_columns, timed_track
 from ..channels import ANGLES
 from ..curve import ZERO, Floats, Indices
 from ..errors import TrackError, shown
-from ..frames import check_times, frame_times, frames_until
+from ..frames import assumed_fps, check_times, frame_times, frames_until
 from ..limits import MAX_FPS
 from ..mapping import ARKIT, onto
 from ..numbers import format_rows
@@ -64,12 +64,12 @@ def read(data: bytes, options: ReadOptions) -> Track:
     # A row that counts no shapes is one in which the app had lost the face. It is bridged as a dropped frame.
     tally = header.column("blendshapecount") if "blendshapecount" in header.keys else None
     lines, timecodes, table = read_columns(data, header, header.column("timecode"), shapes, tally)
-    times, notes = _times(timecodes, lines)
+    times, notes = _times(timecodes, lines, options.fps)
     columns, naming = arkit_columns([header.titles[index] for index in shapes], table)
     return timed_track(times, columns, options, notes + naming + header.unread({*own, *shapes}))
 
 
-def _times(timecodes: Sequence[str], lines: Indices) -> tuple[Floats, list[str]]:
+def _times(timecodes: Sequence[str], lines: Indices, fps: float | None) -> tuple[Floats, list[str]]:
     """Seconds since the earliest row."""
     parts: list[str] = []
     for index, timecode in enumerate(timecodes):
@@ -82,14 +82,19 @@ def _times(timecodes: Sequence[str], lines: Indices) -> tuple[Floats, list[str]]
     # Face Landmark Link puts a count of frames after the point, where the app has part of a frame.
     if [timecode.strip() for timecode in timecodes[:2]] == ["00:00:00:01.001", "00:00:00:02.002"]:
         frames = np.floor(frames)
-    base = _base(seconds, frames)
+    base, notes = _base(seconds, frames), list[str]()
+    # The app always writes parts of a frame. Other tools' takes of under a second do not show their rate.
+    if seconds.min() == seconds.max() and timecodes[0].strip()[-3] in ":;" and frames.max() < _BASE:
+        base, notes = assumed_fps(fps if fps and fps > frames.max() else None, _BASE)
     times = seconds - seconds[0] + frames / base
     check_times(times - times[0], lines)
     start = timecodes[int(times.argmin())].strip()
-    return times - times.min(), [f"Timecode {start} is time 0, counting {base} frames to its second"]
+    return times - times.min(), notes or [
+        f"Timecode {start} is time 0, counting {base:g} frames to its second"
+    ]
 
 
-def _base(seconds: Floats, frames: Floats) -> int:
+def _base(seconds: Floats, frames: Floats) -> float:
     """Frames to a timecode second: what makes the step into a new second as long as the others."""
     carried, steps = np.diff(seconds), np.diff(frames)
     inside, across = np.sort(steps[(carried == 0) & (steps > 0)]), np.sort(steps[carried == 1])

@@ -10,7 +10,7 @@ from ..options import option
 from ..tables import first_lines, lines_of
 from ..track import Track
 from ._cue_reading import named_cue_track
-from ._cue_writing import RESTS, CueOptions, speech_in
+from ._cue_writing import CueOptions, speech_as_read, speech_in
 from .spec import Clip, Format, ReadOptions, Written
 
 _HEADER = "MohoSwitch1"
@@ -20,7 +20,7 @@ _HEADER = "MohoSwitch1"
 class Options(CueOptions):
     fps: float | None = option(
         None,
-        "Frame rate: 24, or the take's if it is stepped Preston Blair cues",
+        "Frame rate: 24, or the take's if it is stepped cues on frames",
         within=(1, MAX_FPS),
     )
     preston_blair: bool = option(True, "Name the shapes AI, E, MBP and so on, not with Rhubarb's letters")
@@ -55,16 +55,18 @@ def read(data: bytes, options: ReadOptions) -> Track:
 
 
 def write(clip: Clip, options: Options) -> Written:
-    family = "preston_blair" if options.preston_blair else "rhubarb"
-    speech = speech_in(clip, family, options)
+    if options.preston_blair:
+        speech = speech_as_read(clip, "moho", options) or speech_in(clip, "preston_blair", options)
+    else:
+        speech = speech_in(clip, "rhubarb", options)
     fps = options.fps or speech.drawing_fps
     count = max(frames_until(speech.cues.end, fps), 1)
     frames, shapes = speech.cues.on_frames(fps, count)
     # The closing rest sits on the frame in which the clip ends, or on the next if that one is taken.
     closing = int((speech.cues.end + TIME_SLACK) * fps)
-    if closing == frames[-1] or shapes[-1] != RESTS[family]:
+    if closing == frames[-1] or shapes[-1] != speech.rest:
         closing = count
-    rows = zip((*frames, closing), (*shapes, RESTS[family]), strict=True)
+    rows = zip((*frames, closing), (*shapes, speech.rest), strict=True)
     text = _HEADER + "\n" + "".join([f"{frame + 1} {shape}\n" for frame, shape in rows])
     notes = [] if options.fps else [f"moho counts at {fps:g} fps; option fps sets another"]
     return speech.written(text, shapes, notes)

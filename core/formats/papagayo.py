@@ -11,7 +11,7 @@ from ..options import option
 from ..tables import first_lines, lines_of
 from ..track import Track
 from ._cue_reading import named_cue_track
-from ._cue_writing import CueOptions, speech_in
+from ._cue_writing import CueOptions, speech_as_read, speech_in
 from .spec import Clip, Format, ReadOptions, Written
 
 _HEADER = "lipsync version 1"
@@ -20,7 +20,7 @@ _HEADER = "lipsync version 1"
 @dataclass(frozen=True)
 class Options(CueOptions):
     fps: float | None = option(
-        None, "Whole frame rate: 24, or the take's if it is stepped Preston Blair cues", within=(1, MAX_FPS)
+        None, "Whole frame rate: 24, or the take's if it is stepped cues on frames", within=(1, MAX_FPS)
     )
     sound_path: str = option("openfacefx", "The audio file, which may be relative to the project")
     voice_name: str = option("Voice 1", "Name of the voice")
@@ -146,7 +146,7 @@ def write(clip: Clip, options: Options) -> Written:
     for name, text in (("sound_path", options.sound_path), ("voice_name", options.voice_name)):
         if text.splitlines() != [text]:
             raise OptionError(f"option {name} must be one line of text, not {shown(text)}")
-    speech = speech_in(clip, "preston_blair", options)
+    speech = speech_as_read(clip, "papagayo", options) or speech_in(clip, "preston_blair", options)
     wanted = options.fps or speech.drawing_fps
     fps = round(wanted)
     count = max(frames_until(speech.cues.end, fps), 1)

@@ -1,13 +1,15 @@
 """What a format is: one row of the table, and what its reader and writer take and give."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from ..errors import listed
 from ..layers import mix_of
 from ..limits import MAX_FPS
+from ..mapping import recognised
 from ..model import Model
 from ..options import option
 from ..track import Channels, Track
@@ -50,6 +52,12 @@ class Clip:
     def channels(self) -> Channels:
         """What plays: the mix of the layers, or the flat channels."""
         return mix_of(self.track)
+
+    def unknown_names(self, option_name: str, names: Iterable[str] | None) -> list[str]:
+        """A note on names in an option that look mistyped, as neither the take nor any rig has them."""
+        known = {*self.track.names, *(self.track.viseme_set or ())}
+        unknown = [name for name in names or () if name not in known and not recognised(name)]
+        return [f"option {option_name}: the clip has no {listed(unknown)}"] if unknown else []
 
 
 @dataclass(frozen=True)

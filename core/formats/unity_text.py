@@ -50,7 +50,7 @@ def placed(clip: Clip, options: UnityOptions) -> Placement:
     placement = Placement(clip, options, rig)
     if options.rotation_curves and clip.model and clip.model.rotations:
         placement.notes.append("head and eye rotation is unverified in Unity")
-    elif placement.notes:
+    elif placement.lost_turns:
         placement.notes[0] += "; the option rotation_curves writes it, but is unverified in Unity"
     return placement
 

@@ -122,7 +122,9 @@ def write(clip: Clip, options: Options) -> Written:
     parts.append(bytes(16))  # no camera, light, shadow or visibility keys
     notes = [] if options.fps == _FPS else [f"vmd counts at {options.fps:g} fps, but MikuMikuDance plays 30"]
     moves = any(curve.moves for curve in framed.values())
-    return Written({clip.path: b"".join(parts)}, moves, left_out, notes)
+    return Written(
+        {clip.path: b"".join(parts)}, moves, left_out, notes + clip.unknown_names("morph_map", morph_map)
+    )
 
 
 FORMAT = Format(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .bindings import TURNS, Bindings, Rig
-from .face import face_of
+from .face import MOVEMENTS, face_of
 from .meanings import movement_of, pose_readings, poses_of, region_of_kind, visemes_of
 from .movements import GAZE, MOVEMENT_VISEMES
 from .names import plain
@@ -66,6 +66,14 @@ def rig_warnings(rig: Rig) -> list[str]:
         warnings.append(
             "Character Creator jaw shapes move only the skin and no jaw bone was found, "
             "so the teeth will stay shut; include the character's armature"
+        )
+    sets = [family for family, _ in face.mouth_sets()]
+    speakers = face.reach(name for name, pose in face.poses.items() if pose.family == "visemes")
+    if speakers and sets == [MOVEMENTS] and not face.speaks_in_movements:
+        opener = next(iter(face.movement("jawOpen")), "")
+        warnings.append(
+            f"The visemes are not used, so that a mesh with only {opener} keeps in step with the head; "
+            f"to use them, rename that mesh's key to Part.{opener}"
         )
     return warnings
 

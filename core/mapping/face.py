@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from ..channels import VISEMES
 from .bindings import TURNS, Rig
-from .meanings import Movement, Pose, Recipe, movement_of, poses_of, recipes, visemes_of
+from .meanings import Movement, Pose, Recipe, movement_of, poses_of, recipes, visemes_of, without_shared_affix
 from .movements import MOVEMENT_FIDELITY, MOVEMENT_VISEMES, TONGUE_AS_JAW, VISEME_MOVEMENTS
 from .names import plain
 from .vocabularies import CHARACTER_CREATOR, DIRECT_POSES, FAMILIES, NEAREST_VISEME
@@ -32,7 +32,9 @@ class Face:
             for name in names:
                 if name not in TURNS:
                     self.meshes.setdefault(name, set()).add(mesh)
-        self.poses = poses_of(self.meshes)
+        read = {name: bare for _, names in meshes for name, bare in without_shared_affix(names).items()}
+        poses = poses_of(dict.fromkeys(read[name] for name in self.meshes))
+        self.poses = {name: poses[read[name]] for name in self.meshes if read[name] in poses}
         self._slots: dict[str, dict[str, list[str]]] = {}
         for name, pose in sorted(self.poses.items(), key=lambda item: (-item[1].set_size, len(item[0]))):
             self._slots.setdefault(pose.family, {}).setdefault(pose.slot, []).append(name)
@@ -41,7 +43,7 @@ class Face:
         self._prefix_counts: Counter[str] = Counter()
         for name in sorted(self.meshes, key=len):
             is_pose = name in self.poses and self.poses[name].slot != "TongueOut"
-            if not is_pose and (movement := movement_of(name)):
+            if not is_pose and (movement := movement_of(read[name])):
                 self._movements[movement.kind][name] = movement
                 self._prefix_counts[movement.prefix] += 1
             elif not is_pose:

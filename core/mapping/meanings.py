@@ -1,7 +1,8 @@
 """Read what a name means: one movement of the face, or one pose of a family of mouths."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ _SYNONYMS, _PARTS = (
 )
 _SIDES = ("l", "r")
 _LONGEST_SPELLING = 7  # words
+_AFFIXES = tuple(map(re.compile, (r"^[^.]+\.", r"^[^_]+_", r"[._ ][^._ ]+$")))
 
 
 class Movement(NamedTuple):
@@ -186,7 +188,7 @@ def _is_a_set(prefix: Words, family: str, members: dict[str, str], lettered: boo
     telling = [word for word in prefix if word not in _FILLERS]
     marked, bare = not _MOUTHS.isdisjoint(telling[-1:]), not telling
     if family == "rhubarb":
-        return len(slots) >= 4 if marked else bare and len(slots) >= 6
+        return len(slots) >= 4 if marked else len(slots) >= 6 and (bare or "X" in slots)
     is_short = family in ("visemes", "vowels")
     if not is_short and len(slots) < 4:
         return False
@@ -199,6 +201,22 @@ def _is_a_set(prefix: Words, family: str, members: dict[str, str], lettered: boo
     if marked or (bare and not all(end.isascii() for end in ends)):
         return True
     return len(slots) >= (3 if bare else 4) - (not letters) - (bare and "aa" in slots)
+
+
+def without_shared_affix(names: Sequence[str]) -> dict[str, str]:
+    """How to read a mesh's names: as they are, unless a tag on most of them hides what they mean."""
+
+    def known(spellings: Collection[str]) -> int:
+        return len({*poses_of(spellings), *filter(movement_of, spellings)})
+
+    readings = {name: name for name in names}
+    for pattern in _AFFIXES:
+        affixes = {name: found[0] for name in names if (found := pattern.search(name))}
+        for shared, count in Counter(affixes.values()).most_common(1):
+            bare = {name: pattern.sub("", name) for name in affixes if affixes[name] == shared}
+            if 2 * count > len(names) and known(list(bare.values())) >= max(5, count / 2, 2 * known(names)):
+                return readings | bare
+    return readings
 
 
 def poses_of(

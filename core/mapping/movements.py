@@ -33,7 +33,7 @@ SPELLINGS = {
     "jawRight": "jawR jawslideR jawsidewaysR",
     "mouthLeft": "mouthL mouthslideL midmouthL mouthLR",
     "mouthRight": "mouthR mouthslideR midmouthR",
-    "mouthClose": "mouthclose mouthclosed mouthlipstogether lipstoward",
+    "mouthClose": "mouthclose mouthclosed mouthlipstogether lipstoward jawdropliptowards",
     "mouthFunnel": "mouthfunnel lipfunnel lipfunneler funnel funneler mouthpuckeropen mouthprotusion au22",
     "mouthPucker": "mouthpucker mouthlipspurse lippucker lippuckerer mouthpout mouthpursing pucker kiss "
     "mouthnarrow au18",
@@ -46,7 +46,7 @@ SPELLINGS = {
     "mouthStretch": "mouthstretch lipstretcher lipstretch mouthwide mouthwiden mouthretraction 口横広げ au20",
     "mouthPress": "mouthpress mouthlipspress lippressor lippress mouthcompression au24",
     "mouthRollLower": "mouthrolllower mouthrollinlower mouthlowerlipbite mouthlowerinside lipsucklower "
-    "lipsuckb lowerlipin lipslowerclose mouthbottomlipunder",
+    "lipsuck lipsuckb lowerlipin lipslowerclose mouthbottomlipunder",
     "mouthRollUpper": "mouthrollupper mouthrollinupper mouthupperlipbite mouthupperinside lipsuckupper "
     "lipsuckt upperlipin lipsupperclose mouthtoplipunder",
     "mouthShrugLower": "mouthshruglower chinraiser mouthraiserlower mouthloweroverlay chinlowerraise au17",

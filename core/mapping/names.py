@@ -18,8 +18,9 @@ _RUN_TOGETHER = (
     (_JOINED_SIDE, r"_\g<0>_"),
     (re.compile(r"(?<=[_a-z][UD])(?=[LR]$)|(?<=_[LR])(?=[TB]$)"), "_"),
 )
-_SIDE_WORDS = {"l": "l", "left": "l", "左": "l", "r": "r", "right": "r", "右": "r"}
-_OPPOSITES = {"l": "r", "left": "right", "左": "右", "r": "l", "right": "left", "右": "左"}
+_SIDES = (("l", "r"), ("left", "right"), ("lf", "rt"), ("左", "右"))
+_SIDE_WORDS = {word: side for pair in _SIDES for word, side in zip(pair, "lr", strict=True)}
+_OPPOSITES = dict(_SIDES) | {right: left for left, right in _SIDES}
 _WINKS = re.compile(r"(?:ウ[ィイ]ンク|ｳｨﾝｸ)[2２]?")  # the left eye, unless 右 follows
 
 

@@ -195,3 +195,9 @@ def test_livelink_write_then_read(tmp_path_factory, steps, fps):
     back = read(folder, "a.csv", written(folder, track, "livelink"), tolerance=0)
     for name in gains:
         assert back.channels[name].keys == pytest.approx(track.channels[name].keys, abs=1e-4), name
+
+
+def test_a_timecode_take_of_under_a_second_takes_the_given_rate(tmp_path):
+    text = "Timecode,BlendShapeCount,JawOpen\n" + "".join(f"00:00:00:{n:02},1,{n / 15}\n" for n in range(16))
+    track = read(tmp_path, "a.csv", text, fps=30)
+    assert track.duration == pytest.approx(0.5) and "30 fps" in track.notes[0]

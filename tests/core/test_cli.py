@@ -232,3 +232,9 @@ def test_bake_without_blender_says_what_to_do(run, monkeypatch):
     monkeypatch.setenv("BLENDER", "no-such-blender")
     status, printed = run("bake takes --to unity --out out --report report.json")
     assert (status, "Set $BLENDER" in printed, statuses()) == (1, True, ["failed"] * 3)
+
+
+def test_the_files_beside_a_capture_are_not_takes(run):
+    Path("takes/take.json").write_text('{"slate" : "MySlate", "take" : 1}')
+    Path("takes/frame_log.csv").write_text("V,0,1,60\n")
+    assert run("convert takes --to csv --out out")[0] == 0

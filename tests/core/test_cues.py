@@ -272,3 +272,9 @@ def test_papagayo_voices_and_pauses(tmp_path):
     assert "picks another: Bo" in read(tmp_path, "a.pgo", PAPAGAYO).notes[0]
     with pytest.raises(core.OptionError, match="only: Ana, Bo"):
         frames(voice="Cy")
+
+
+@pytest.mark.parametrize("names", ["X D A E X", "rest A I U rest", "rest open shut open rest"])
+def test_stepped_cues_of_any_set_go_back_to_their_format_as_they_came(tmp_path, names):
+    text = "MohoSwitch1\n" + "".join(f"{1 + 3 * at} {name}\n" for at, name in enumerate(names.split()))
+    assert written(tmp_path, read(tmp_path, "a.dat", text, stepped=True, fps=30), "moho").decode() == text

@@ -143,3 +143,11 @@ def test_a_motionless_export_is_an_error(tmp_path):
     with pytest.raises(core.TrackError, match=r"nothing would move.*tail"):
         core.write(track_of({"tail": RISE}), tmp_path / "a.motion3.json")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_standard_parameter_keeps_its_sign_and_range_when_it_is_chosen(tmp_path):
+    track = track_of({"blink_R": RISE, "eyeYaw": [[0, 0], [1, 17.5]]})
+    params = {"blink_R": "ParamEyeROpen", "eyeYaw": "ParamEyeBallX"}
+    curves = {each["Id"]: each["Segments"] for each in motion(tmp_path, track, params=params)["Curves"]}
+    assert curves == {"ParamEyeROpen": [0, 1, 0, 1, 0], "ParamEyeBallX": [0, 0, 0, 1, 0.5]}
+    assert "smiel" in core.write(track, tmp_path / "a", "live2d", params={"smiel": "ParamA"}).notes[0]

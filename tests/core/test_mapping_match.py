@@ -232,3 +232,24 @@ def test_vocabularies_and_regions():
     assert vocabulary_of(["E"], RHUBARB) == "rhubarb"
     regions = {"aa": "mouth", "blink_L": "eyes", "brow_raise": "brows", "headYaw": "head", "breath": "other"}
     assert {name: region_of(name) for name in regions} == regions
+
+
+@pytest.mark.parametrize("spelling", ["{}_LOD0", "{}_geo", "CloseUp.{}", "Head_Open.{}", "NoHair_{}"])
+def test_a_tag_on_every_shape_is_looked_past(spelling):
+    found = gains(["aa", "blink_L"], [spelling.format(name) for name in ARKIT])
+    assert found["aa"][spelling.format("jawOpen")] == 0.6
+    assert found["blink_L"] == {spelling.format("eyeBlinkLeft"): 1}
+
+
+def test_rhubarb_letters_behind_a_name_and_short_side_words():
+    found = gains(["PP", "aa", "blink_R"], [*(f"Lisa_{name}" for name in RHUBARB), "Lf_blink", "Rt_blink"])
+    assert found == {"PP": {"Lisa_A": 1}, "aa": {"Lisa_D": 1}, "blink_R": {"Rt_blink": 1}}
+
+
+def test_a_mesh_that_costs_the_head_its_visemes_is_named_with_a_cure_that_works():
+    head = [*VISEMES, "mouthOpen"]
+    assert "Part.mouthOpen" in rig_warnings(Rig({"Head": head, "Beard": ["mouthOpen"]}))[0]
+    assert gains(["aa"], {"Head": head, "Beard": ["Part.mouthOpen"]})["aa"] == {
+        "aa": 1,
+        "Part.mouthOpen": 0.6,
+    }

@@ -275,3 +275,9 @@ def test_rotation_is_an_option_that_is_marked_unverified(tmp_path):
     w, x, y, z = next(row["local"] for row in character().posed if row["key"] == "TrueHead")
     last = found["Cast.001/Rig: ヒーロー/mixamorig:Neck/Head"][-1]["value"]
     assert abs(np.dot([float(last[part]) for part in "xyzw"], [x, -y, -z, w])) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("names", ["X D E A", "rest AI E O U MBP", "A I U E O"])
+def test_mouths_that_share_a_name_with_a_viseme_keep_their_own(path, names):
+    core.write(Track(channels=dict.fromkeys(names.split(), RISE)), path)
+    assert [shape for _, shape in curves(path)] == names.split()
