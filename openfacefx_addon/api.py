@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,15 +14,17 @@ from ..core import TrackError
 from ..core.disk import identity, write_files
 from ..core.errors import counted, listed, located
 from ..core.files import take_name
-from ..core.mapping import Choices
+from ..core.mapping import TURNS, Choices
 from ..core.output import Output, check_library, file_name, left_out_note, library_files
 from .exporting.clips import render
-from .lines import adding, placement, revising
+from .lines import adding, placement, revising, sliders
 from .lines.channel_rows import show_mapping
-from .lines.plan import plan_take
+from .lines.plan import Plan, plan_take
+from .lines.sliders import WIDEST
 from .lines.upkeep import settle
 from .mixing import flatten as flat
 from .mixing.bone_keys import check_bone_keys
+from .mixing.overlaps import summed_ranges
 from .mixing.survey import Survey
 from .scene import turns, tweak
 from .scene.character import Character
@@ -51,10 +53,7 @@ def changing_lines(character: Character) -> Iterator[None]:
     tweak.leave(character)
     if character.data.flattened:
         flat.unflatten(character)
-    uids = {line.uid for line in character.data.lines}
-    for other in character.others():
-        if other.data.lines[0].uid in uids:  # a duplicate, whose head would go along with the change
-            turns.reclaim(other)
+    turns.reclaim(character)
     try:
         yield
     finally:
@@ -62,20 +61,61 @@ def changing_lines(character: Character) -> Iterator[None]:
         show_mapping(character)
 
 
+def _planned(character: Character, plan: Callable[[], list[Plan]]) -> list[Plan]:
+    """A flat action hides whatever would mask the layers, so plan again without it."""
+    plans = plan()
+    if not character.data.flattened:
+        return plans
+    check_unflattenable(character)
+    bone_keys = flat.has_bone_keys(character)
+    flat.unflatten(character)
+    try:
+        return plan()
+    except TrackError:
+        flat.flatten(character, bone_keys)
+        raise
+
+
+def _widen_for_overlaps(character: Character, lines: list[Any]) -> list[str]:
+    ranges = summed_ranges(character, lines).items()
+    reach = {
+        name: (max(low, -WIDEST), min(high, WIDEST)) for name, (low, high) in ranges if name not in TURNS
+    }
+    return sliders.prepare(character, reach)
+
+
+def move_line(character: Character, line: Any, frame: int) -> Outcome:
+    placement.check_ungrouped(character, [line])
+    start, end = placement.line_range(character, line)
+    placement.check_room(frame, end - start)
+    with changing_lines(character):
+        placement.move_line(character, line, frame - math.floor(start))
+    return Outcome(f"{line.name} starts on frame {frame}", notes=_widen_for_overlaps(character, [line]))
+
+
 def import_takes(
     character: Character, paths: Sequence[Path], options: Mapping[str, Any], onto: Any = None
 ) -> Outcome:
     """As new lines, end to end from the current frame, or as layers from the start of the line `onto`."""
-    plans = [plan_take(character, path, options) for path in paths]
     start = math.floor(placement.line_range(character, onto)[0]) if onto else character.scene.frame_current
-    offsets = [0] * len(plans) if onto else placement.end_to_end(plans)
-    with located(paths[-1]):
-        placement.check_room(start, max(at + plan.frames for at, plan in zip(offsets, plans, strict=True)))
+
+    def starts(plans: Sequence[Plan]) -> list[int]:
+        return [start + offset for offset in ([0] * len(plans) if onto else placement.end_to_end(plans))]
+
+    def plan_all() -> list[Plan]:
+        plans = [plan_take(character, path, options) for path in paths]
+        for frame, plan in zip(starts(plans), plans, strict=True):
+            with located(plan.path):
+                placement.check_room(frame, plan.frames)
+        return plans
+
+    plans = _planned(character, plan_all)
     notes = []
     with changing_lines(character):
-        for offset, plan in zip(offsets, plans, strict=True):
+        for frame, plan in zip(starts(plans), plans, strict=True):
             line = onto or adding.new_line(character, take_name(plan.path))
-            notes += [*adding.add_take(character, line, plan, start + offset), *plan.track.notes]
+            notes += [*adding.add_take(character, line, plan, frame), *plan.track.notes]
+    notes += _widen_for_overlaps(character, [onto] if onto else character.data.lines[-len(plans) :])
     layers = counted(sum(len(plan.layers) for plan in plans), "layer")
     channels = len({name for plan in plans for name in plan.track.names})
     what = paths[0].name if len(paths) == 1 else counted(len(paths), "take")
@@ -84,11 +124,12 @@ def import_takes(
 
 
 def reload_line(character: Character, line: Any, overwrite_edits: bool) -> Outcome:
-    plans = revising.plan_reload(character, line)
+    plans = _planned(character, lambda: revising.plan_reload(character, line))
     kept = [] if overwrite_edits else revising.edited_layers(character, line)
     warnings = [f"Kept your edits, so did not reload: {listed(each.name for each in kept)}"] if kept else []
     with changing_lines(character):
         notes = revising.reload_line(character, line, plans, {each.uid for each in kept})
+    notes += _widen_for_overlaps(character, [line])
     return Outcome(
         f"Reloaded {line.name}", warnings + [text for plan in plans for text in plan.warnings], notes
     )

@@ -8,9 +8,11 @@ import bpy
 
 from ...core import TrackError
 from ...core.batch.jobs import Rendered
+from ...core.errors import listed
 from ...core.files import sounds_beside, take_name
 from ...core.formats.spec import Clip, Written
 from ...core.output import Output
+from ..mixing.flatten import has_edited_bone_keys
 from ..mixing.survey import Survey
 from .bundled import scene_bytes
 from .engine_view import Views
@@ -23,6 +25,11 @@ def render(survey: Survey, line: Any, targets: Sequence[tuple[Output, Path]], ke
         cure = problems[0] if problems else "Unmute a layer or raise its weight"
         raise TrackError(f"nothing would move: {survey.character.root.name} stays at rest. {cure}")
     written = {output.format.id: _written(views, output, path, key) for output, path in targets}
+    by_angle = [output.format.id for output, _ in targets if output.format.view in ("edit", "take")]
+    if by_angle and has_edited_bone_keys(survey.character):
+        views.notes.append(
+            f"{listed(by_angle)} has the layers' head and eye angles, without your bone key edits"
+        )
     return Rendered(written, views.unmatched, [*map(str, problems), *views.notes])
 
 

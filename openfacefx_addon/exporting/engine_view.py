@@ -16,6 +16,8 @@ from ..scene.character import Character, ancestry, armatures_of
 from ..scene.drivers import Address
 from ..scene.fcurves import property_path, shape_path
 from ..scene.turns import turners
+from .driven import with_driven_shapes
+from .performance import ShownLayer
 from .views import TrackViews
 
 
@@ -48,14 +50,15 @@ class Views(TrackViews):
         return nodes
 
     def rig_view(self, layered: bool) -> tuple[Track, Model]:
-        groups = [self.mix, *(layer.curves for layer in (self.layers if layered else ()))]
+        layers = self._engine_layers if layered else []
+        groups = [self.mix, *(layer.curves for layer in layers)]
         names: dict[str, tuple[Address, float]] = dict(self._carried(self.unmatched))
         shapes: dict[str, list[Shape]] = {}
         alike: dict[object, str] = {}
         resting: list[tuple[Address, Shape]] = []
         for mesh in self.character.meshes:
             key = mesh.data.shape_keys
-            for name in key.key_blocks.keys()[1:]:
+            for name, block in key.key_blocks.items()[1:]:
                 address, shape = (key, shape_path(name)), Shape(self._nodes[mesh], name)
                 if address in self.mix:
                     # Meshes on which a shape plays alike share a channel, so writers format it once.
@@ -63,14 +66,18 @@ class Views(TrackViews):
                     channel = alike.setdefault((name, *(curves.get(address) for curves in groups)), label)
                     names.setdefault(channel, (address, 1.0))
                     shapes.setdefault(channel, []).append(shape)
-                elif name in self._mapped_shapes:
+                elif name in self._mapped_shapes or block.value:
                     resting.append((address, shape))
         still = self.sampler.sample(address for address, _ in resting)
         rest_values = {shape: still[at].bounds[0] * (not self.is_muted(at)) for at, shape in resting}
         model = Model(list(self._nodes.values()), shapes, rest_values, self._rotations)
         if layered:
             model = replace(model, layer_rotations=self._layer_rotations())
-        return self._named(names, layered), model
+        return self._named(names, layers), model
+
+    @cached_property
+    def _engine_layers(self) -> list[ShownLayer]:
+        return with_driven_shapes(self)
 
     @cached_property
     def _mapped_shapes(self) -> set[str]:
@@ -105,7 +112,7 @@ class Views(TrackViews):
         """Each layer gets the turn that it adds to those below. The first has the body's motion too."""
         weighted = [
             {name: product(layer.weight, curve, 0.01) for name, curve in self._angles(layer.curves).items()}
-            for layer in self.layers
+            for layer in self._engine_layers
         ]
         by_owner = {turner.owner: turner for turner in turners(self.character) if not turner.reach}
         result: list[list[Rotation]] = [[] for _ in weighted]

@@ -33,6 +33,7 @@ class ShownLayer:
     weight: Curve
     curves: Curves
     record: LayerRecord
+    uids: frozenset[str] = frozenset()
 
 
 class Performance:
@@ -40,7 +41,8 @@ class Performance:
         self.survey, self.character = survey, survey.character
         self.lines = [line] if line else list(self.character.data.lines)
         self.span = span_of(survey, line)
-        self.sampler = Sampler(survey, self.span, line)
+        others = survey.strips.keys() - {each.uid for each in line.layers} if line else ()
+        self.sampler = Sampler(survey, self.span, frozenset(others))
         self.notes: list[str] = []
         self.in_seconds = cache(self._in_seconds)
 
@@ -100,7 +102,13 @@ class Performance:
     def header(self) -> Track:
         """Everything but the curves. One take keeps its variants; several give the events that fire."""
         headers = [
-            timeline.placed_events(line, take, anchors, self.survey.markers, self.seconds)
+            timeline.placed_events(
+                line,
+                take,
+                anchors,
+                self.survey.markers if timeline.has_markers(self.character.scene, take) else {},
+                self.seconds,
+            )
             for line in self.lines
             for take in line.takes
             if (anchors := timeline.event_anchors(line, take, self.survey.strips))
@@ -114,7 +122,10 @@ class Performance:
 
     @cached_property
     def layers(self) -> list[ShownLayer]:
-        """Our layers, and one more for whatever else shapes the face, so that together they make the mix."""
+        return self.with_leftover(self.own_layers)
+
+    @cached_property
+    def own_layers(self) -> list[ShownLayer]:
         groups: dict[tuple[int, str, int], list[Any]] = {}
         for line in self.lines:
             seen = []
@@ -127,7 +138,10 @@ class Performance:
             for track in playing_tracks(host, self.character.data.flattened)
         }
         ordered = sorted(groups.values(), key=lambda group: group[0].priority)
-        layers = [self._layer(group, playing) for group in ordered]
+        return [self._layer(group, playing) for group in ordered]
+
+    def with_leftover(self, layers: list[ShownLayer]) -> list[ShownLayer]:
+        """The layers, and one more for whatever else shapes the face, so that together they make the mix."""
         leftover = cache(_leftover)
         rest = {
             address: leftover(
@@ -137,7 +151,7 @@ class Performance:
         }
         if rest := {address: curve for address, curve in rest.items() if curve is not ZERO}:
             priority = max((layer.priority for layer in layers), default=-10) + 10
-            layers.append(ShownLayer(LEFTOVER, priority, ONE, rest, LayerRecord()))
+            return [*layers, ShownLayer(LEFTOVER, priority, ONE, rest, LayerRecord())]
         return layers
 
     def _layer(self, group: Sequence[Any], playing: set[Any]) -> ShownLayer:
@@ -168,7 +182,8 @@ class Performance:
         }
         weight = self.in_seconds(weight).scaled(scale)
         weight = weight if weight.level is None else Curve.constant(weight.level)
-        return ShownLayer(group[0].name, group[0].priority, weight, curves, group[0].record)
+        uids = frozenset(layer.uid for layer in group)
+        return ShownLayer(group[0].name, group[0].priority, weight, curves, group[0].record, uids)
 
 
 def _weight(entries: Iterable[Entry]) -> Curve | None:

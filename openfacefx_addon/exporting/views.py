@@ -1,6 +1,6 @@
 """A performance under channel names: as edited, or in the vocabulary of its takes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,7 @@ from ..lines.content import carrier
 from ..scene.drivers import Address
 from ..scene.fcurves import shape_name
 from ..scene.records import LITERAL
-from .performance import Performance
+from .performance import Performance, ShownLayer
 
 Names = Mapping[str, tuple[Address, float]]  # each channel's property, and the factor from its value
 
@@ -21,7 +21,7 @@ Names = Mapping[str, tuple[Address, float]]  # each channel's property, and the 
 class TrackViews(Performance):
     def edit_view(self, layered: bool) -> Track:
         names = self._edit_names()
-        track = self._named(names, layered)
+        track = self._named(names, self.layers if layered else ())
         # Where the mapping would send a shape's own name elsewhere, as a mirror does, the channel is marked.
         again = self.character.bind(list(names), track.viseme_set or ())
         marks = {
@@ -31,7 +31,7 @@ class TrackViews(Performance):
         }
         return replace(track, channel_extra={**track.channel_extra, **marks})
 
-    def _named(self, names: Names, layered: bool) -> Track:
+    def _named(self, names: Names, shown: Sequence[ShownLayer] = ()) -> Track:
         def pick(curves: Mapping[Address, Curve]) -> dict[str, Curve]:
             return {name: curves[at].scaled(factor) for name, (at, factor) in names.items() if at in curves}
 
@@ -44,7 +44,7 @@ class TrackViews(Performance):
                 each.record.extra,
                 each.record.channel_extra,
             )
-            for each in (self.layers if layered else ())
+            for each in shown
         ]
         declared = [name for name in self.declared if name in names or name not in self.bindings]
         known = list(dict.fromkeys((*(declared if self.declared else VISEMES), *names)))
@@ -103,11 +103,9 @@ class TrackViews(Performance):
 
     @cached_property
     def take_view(self) -> Track:
-        shown = self._named(self._rig_names, layered=False).channels
+        shown = self._named(self._rig_names).channels
         direct = one_to_one(self.bindings)
-        sources = dict(
-            self._named(self._carried(self.bindings.keys() - direct.keys()), layered=False).channels
-        )
+        sources = dict(self._named(self._carried(self.bindings.keys() - direct.keys())).channels)
         sources |= {
             name: shown[each.target].scaled(1 / each.gain)
             for name, each in direct.items()

@@ -1,5 +1,6 @@
 """Where lines lie on the timeline: move, resize and remove them."""
 
+import json
 import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -10,7 +11,7 @@ import numpy as np
 from ...core import TrackError
 from ..scene import timeline
 from ..scene.character import Character
-from ..scene.fcurves import live_curves
+from ..scene.fcurves import bags, live_curves, shape_path
 from ..scene.properties import put_to_rest
 from ..scene.strips import (
     Placed,
@@ -25,6 +26,8 @@ from ..scene.strips import (
 )
 from ..scene.weights import refresh, toggle_solo, weight_checksum
 from .plan import LAST_FRAME, Plan
+
+_UNKEYED = "openfacefx_unkeyed"
 
 
 def check_room(start: float, frames: float) -> None:
@@ -119,10 +122,21 @@ def fit_keys(character: Character, line: Any) -> None:
                 grow_scene(character, line)
 
 
+def note_unkeyed_shapes(character: Character, action: Any) -> None:
+    """Before a layer is edited: the values that shapes go back to if it keys them and is then removed."""
+    actions = (each.strip.action for strips in strips_by_layer(character).values() for each in strips)
+    keyed = {fcurve.data_path for each in set(actions) for bag in bags(each) for fcurve in bag.fcurves}
+    values = {shape_path(block.name): block.value for key in character.keys for block in key.key_blocks[1:]}
+    noted = json.loads(action.get(_UNKEYED, "{}"))
+    noted = {path: noted.get(path) if path in keyed else value for path, value in values.items()}
+    action[_UNKEYED] = json.dumps({path: value for path, value in noted.items() if value})
+
+
 def _remove(strips: Iterable[Placed]) -> None:
     for placed in strips:
+        unkeyed = json.loads(placed.strip.action.get(_UNKEYED, "{}"))
         for path in live_curves(placed.strip.action, placed.strip.action_slot_handle):
-            put_to_rest(placed.host, path)
+            put_to_rest(placed.host, path, unkeyed.get(path, 0.0))
         remove_strip(placed)
 
 

@@ -36,7 +36,7 @@ def flatten(character: Character, bone_keys: bool = False) -> int:
     span = (min(start, scene.frame_start), max(end, scene.frame_end, *ends))
     sampler = Sampler(survey, span)
     contents = _face_content(character, sampler)
-    turned = turners(character) if bone_keys else []
+    turned = [each for each in turners(character) if each.in_full] if bone_keys else []
     for turner in turned:
         contents.setdefault(turner.owner.id_data, {}).update(bone_curves(sampler, turner))
     if not contents:
@@ -151,6 +151,15 @@ def _switch(host: Any, action: Any, slot: Any, keys_checksum: int, turned: list[
 
 def _flat_hosts(character: Character) -> list[Any]:
     return [host for host in dict.fromkeys((*character.hosts, *character.objects)) if _FLAT in host]
+
+
+def has_bone_keys(character: Character) -> bool:
+    return any(json.loads(host[_FLAT]["before"])["poses"] for host in _flat_hosts(character))
+
+
+def has_edited_bone_keys(character: Character) -> bool:
+    edited = edited_actions(character) if has_bone_keys(character) else []
+    return any(host.id_type == "OBJECT" and host[_FLAT]["flat"] in edited for host in _flat_hosts(character))
 
 
 def edited_actions(character: Character) -> list[Any]:

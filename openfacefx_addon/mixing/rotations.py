@@ -89,8 +89,7 @@ def _is_plain(turner: Turner) -> bool:
     owner = turner.owner
     others = [each for each in owner.constraints if each != turner.constraint and each.enabled]
     follows_parent = not is_bone(owner) or (owner.bone.use_inherit_rotation and _deforms(owner.bone))
-    in_full = turner.constraint.enabled and turner.constraint.influence == 1
-    return follows_parent and in_full and not (others or turner.reach or has_own_motion(owner))
+    return follows_parent and turner.in_full and not (others or turner.reach or has_own_motion(owner))
 
 
 def _deforms(bone: Any) -> bool:

@@ -1,6 +1,6 @@
 """What the viewport shows for any property of a character, as curves over scene frames."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -57,17 +57,21 @@ def _last_moment(strip: Any) -> float:
 
 
 class Sampler:
-    """Samples over `span`. With a `line`, the other lines count as muted."""
+    """Samples over `span`. Layers whose uids are `silent` count as muted, and `known` curves as given."""
 
-    def __init__(self, survey: Survey, span: Span, line: Any = None) -> None:
+    def __init__(
+        self,
+        survey: Survey,
+        span: Span,
+        silent: frozenset[str] = frozenset(),
+        known: Mapping[Address, Curve] | None = None,
+    ) -> None:
         self.survey, self.character, self.span = survey, survey.character, span
         self.reader = Reader(survey, (span[0] - 1, span[1] + 1))
-        self.skip = (
-            survey.strips.keys() - {each.uid for each in line.layers} if line else set()
-        ).__contains__
+        self.silent, self.skip = silent, silent.__contains__
         self.stack = cache(self._stack)
         self.drivers = cache(drivers_of)
-        self._known: dict[Address, Curve] = {}
+        self._known = dict(known or {})
 
     def _stack(self, host: Any) -> Stack:
         return self.reader.stack(host, self.skip)

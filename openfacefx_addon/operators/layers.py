@@ -70,7 +70,9 @@ class OPENFACEFX_OT_edit_layer(LayerOperator):
             placement.fit_keys(character, line)
         weights.refresh(character)
         if not was_open:
-            tweak.enter(character, self.strips(character))
+            strips = self.strips(character)
+            tweak.enter(character, strips)
+            placement.note_unkeyed_shapes(character, strips[0].strip.action)
 
 
 class OPENFACEFX_OT_remove_layer(LayerOperator):

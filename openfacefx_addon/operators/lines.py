@@ -1,6 +1,5 @@
 """Move, reload and remove the current line; flatten the character; cure a problem."""
 
-import math
 from typing import Any
 
 from bpy.props import BoolProperty, IntProperty, StringProperty
@@ -30,12 +29,7 @@ class OPENFACEFX_OT_move_line(LineOperator):
         line: Any = character.data.line
         if not self.properties.is_property_set("frame"):
             self.frame = character.scene.frame_current
-        placement.check_ungrouped(character, [line])
-        start, end = placement.line_range(character, line)
-        placement.check_room(self.frame, end - start)
-        with api.changing_lines(character):
-            placement.move_line(character, line, self.frame - math.floor(start))
-        return api.Outcome(f"{line.name} starts on frame {self.frame}")
+        return api.move_line(character, line, self.frame)
 
 
 class OPENFACEFX_OT_remove_line(LineOperator):

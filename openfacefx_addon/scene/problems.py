@@ -64,8 +64,8 @@ def line_problems(character: Character) -> list[Problem]:
             partial(setattr, rig, "pose_position", "POSE"),
         )
         problems.append(Problem(f"{cause}, so no bone turns", "Switch to Pose Position", fix=pose))
-    if loose := wanted.keys() - {turner.part for turner in turns.turners(character)}:
-        cause = f"Nothing turns {_some([wanted[part].name for part in loose])}"
+    if loose := wanted.keys() - turns.working_parts(character):
+        cause = f"These lines do not turn {_some([wanted[part].name for part in loose])}"
         problems.append(
             Problem(cause, "Set the turns up again", fix=partial(turns.set_up, character, targets))
         )

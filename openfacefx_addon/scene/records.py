@@ -86,6 +86,7 @@ class TakeData(PropertyGroup):
     ]
     options_json: Prop[str, StringProperty(default="{}")]
     header_json: Prop[str, StringProperty()]  # the track without its curves
+    markers_uid: Prop[str, StringProperty()]  # also in the scene that has the markers
     markers_json: Prop[str, StringProperty(default="[]")]  # [name, frame as placed] for each event that fires
 
 

@@ -15,6 +15,7 @@ from .records import new_uid
 from .strips import Placed, timing_of
 
 _LINE = "openfacefx_line"
+_MARKED = "openfacefx_marked"  # on a scene: the takes whose markers it has
 
 
 def header_of(take: Any) -> Track:
@@ -34,12 +35,21 @@ def add_markers(scene: Any, take: Any, events: Sequence[Event], frames: Sequence
         taken.add(name)
         add(name, frame=frame).select = False
         placed.append((name, frame))
-    take.markers_json = json.dumps(placed)
+    take.markers_json, take.markers_uid = json.dumps(placed), new_uid()
+    if placed:
+        if _MARKED not in scene:
+            scene[_MARKED] = {}
+        scene[_MARKED][take.markers_uid] = True
+
+
+def has_markers(scene: Any, take: Any) -> bool:
+    """Not where the character has been appended or linked: markers of those names are someone else's."""
+    return take.markers_uid in scene.get(_MARKED, ())
 
 
 def _markers(scene: Any, take: Any) -> list[tuple[Any, int]]:
     """Each event's marker, or None if it is gone, and the frame on which we left it."""
-    placed = json.loads(take.markers_json)
+    placed = json.loads(take.markers_json) if has_markers(scene, take) else []
     by_name = dict(scene.timeline_markers.items()) if placed else {}
     return [(by_name.get(name), frame) for name, frame in placed]
 
@@ -48,6 +58,10 @@ def remove_markers(scene: Any, take: Any) -> None:
     for marker, _ in _markers(scene, take):
         if marker:
             scene.timeline_markers.remove(marker)
+    if has_markers(scene, take):
+        del scene[_MARKED][take.markers_uid]
+        if not len(scene[_MARKED]):
+            del scene[_MARKED]
     take.markers_json = "[]"
 
 

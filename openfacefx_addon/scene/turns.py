@@ -40,6 +40,10 @@ class Turner:
         return float(self.constraint.target[_REACH])
 
     @property
+    def in_full(self) -> bool:
+        return bool(self.constraint.enabled and self.constraint.influence == 1)
+
+    @property
     def sources(self) -> set[Any]:
         """The shape keys whose angles it follows."""
         drivers = drivers_of(self.constraint.target).values()
@@ -89,11 +93,18 @@ def set_up(character: Character, angles: Collection[str]) -> None:
         _add(character, part, owner, orientation)
 
 
+def working_parts(character: Character) -> set[str]:
+    home = set(character.keys[:1])
+    return {turner.part for turner in turners(character) if turner.sources == home}
+
+
 def reclaim(character: Character) -> None:
     """A duplicated character follows the first one's angles until it has empties of its own."""
-    home = set(character.keys[:1])
-    if not character.data.flattened and any(each.sources - home for each in turners(character)):
-        set_up(character, character.data.targets)
+    others = character.others()
+    uids = {line.uid for line in character.data.lines} if others else set()
+    for each in (character, *(other for other in others if other.data.lines[0].uid in uids)):
+        if not each.data.flattened and len(working_parts(each)) < len(turners(each)):
+            set_up(each, each.data.targets)
 
 
 def _add(character: Character, part: str, owner: Any, orientation: Any) -> None:

@@ -41,11 +41,13 @@ def is_open(placed: Placed) -> bool:
 
 
 def leave(character: Character) -> None:
+    opened = tweaked(character)
     if character.scene.is_nla_tweakmode:
         with _nla_editor():
             bpy.ops.nla.tweakmode_exit()
-    for animation in tweaked(character):
+    for animation in opened:
         animation.use_tweak_mode = False
+        animation.action = animation.action  # has Blender notice that the body's action is back
 
 
 def enter(character: Character, strips: list[Placed]) -> None:

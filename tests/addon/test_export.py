@@ -100,6 +100,33 @@ def test_godot_finds_bone_parented_and_renamed_meshes_and_driven_correctives(fac
     )
 
 
+@pytest.mark.parametrize("flattened", [False, True])
+def test_godot_layers_fade_driven_shapes_and_keep_held_ones(face, tmp_path, flattened):
+    teeth = add_mesh(["follower", "chipped"], "Teeth", face.parent)
+    teeth.data.shape_keys.key_blocks["chipped"].value = 0.6
+    driver = teeth.data.shape_keys.key_blocks["follower"].driver_add("value").driver
+    for name in ("aa", "smile"):
+        variable = driver.variables.new()
+        variable.name, target = name, variable.targets[0]
+        target.id_type, target.id, target.data_path = (
+            "KEY",
+            face.data.shape_keys,
+            f'key_blocks["{name}"].value',
+        )
+    driver.expression = "aa * 0.5 + aa * smile * 0.5"
+    load(WEIGHTED)
+    model = export(tmp_path / "model.glb", "glb")
+    if flattened:
+        ops.flatten()
+    export(tmp_path / "a.layers.tres", "godot-layers")
+    if flattened:
+        ops.unflatten()
+    line_of(face).layers["emotion"].mute = True
+    assert_godot_shows_the_viewport(
+        godot_player.play(tmp_path / "a.layers.tscn", model=model, times=TIMES, parameters={"emotion": 0})
+    )
+
+
 @pytest.mark.parametrize("bone", ["", "Neck"])
 def test_godot_plays_a_face_rig_that_hangs_on_a_body_rig(scene, face, tmp_path, bone):
     scene.render.fps, scene.render.fps_base = 30, 1.001

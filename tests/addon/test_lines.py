@@ -87,7 +87,7 @@ def test_a_line_moves_past_its_neighbour(head, tmp_path):
     bpy.context.scene.frame_current = 60
     load(two_layers(tmp_path / "b.json", smile=1))
     head.openfacefx.active_line = 0
-    for start, expected in ((60, [1, 0, 0.75]), (200, [1, 0, 0.25])):
+    for start, expected in ((60, [2, 0, 0.75]), (200, [1, 0, 0.25])):
         ops.move_line(frame=start)
         assert values(head, start + 24) == expected
 
@@ -258,7 +258,7 @@ def test_a_duplicate_keeps_its_motion_when_the_original_changes(face, tmp_path):
     curve_of(face.data.shape_keys.animation_data.action, "aa").keyframe_points[1].co.y = 0.5
     ops.edit_layer(index=0)
     assert [shown(mesh, [25])["aa"][0] for mesh in (face, twin)] == pytest.approx([0.5, 1])
-    ops.remove_line()
+    line_of(face).layers["gesture"].mute = True
     assert degrees_between(world_rotations(twin.parent.pose.bones["Head"], [25]), turned) < 1e-2
 
 
@@ -289,7 +289,7 @@ def test_keys_go_to_the_open_layer_from_any_mesh(scene, tmp_path):
 
 
 def test_a_removed_touch_up_leaves_no_shape_stuck(scene, head, tmp_path):
-    head.shape_key_add(name="scar").value = 0
+    head.shape_key_add(name="scar").value = 0.2
     load(two_layers(tmp_path / "a.json"))
     ops.add_layer()
     ops.edit_layer(index=2)
@@ -297,7 +297,36 @@ def test_a_removed_touch_up_leaves_no_shape_stuck(scene, head, tmp_path):
     head.data.shape_keys.key_blocks["scar"].keyframe_insert("value", frame=1)
     assert values(head, 25) == [1, 0, 0.25, 0.6]
     ops.remove_layer(index=2)
-    assert values(head, 25) == [1, 0, 0.25, 0]
+    assert values(head, 25) == [1, 0, 0.25, 0.2]
+
+
+def test_takes_that_add_up_past_a_slider_are_not_clipped(head, tmp_path):
+    load(two_layers(tmp_path / "a.json"))
+    load(write_take(tmp_path / "b.json", {"aa": PEAK}), as_layer=True)
+    assert values(head, 25) == [2, 0, 0.25]
+
+
+def test_a_flat_action_does_not_hide_that_an_import_would_not_move(head, tmp_path):
+    load(write_take(tmp_path / "a.json", {"aa": PEAK}))
+    mask_with_action(head)
+    ops.flatten()
+    with pytest.raises(RuntimeError, match="nothing would move"):
+        load(tmp_path / "a.json")
+    assert head.openfacefx.flattened
+
+
+def test_an_appended_character_leaves_the_scenes_markers_alone(head, tmp_path):
+    load(two_layers(tmp_path / "a.json"))
+    bpy.data.libraries.write(str(tmp_path / "a.blend"), {head})
+    scene = empty_scene()
+    scene.timeline_markers.new("nod", frame=200)
+    with bpy.data.libraries.load(str(tmp_path / "a.blend")) as (_, appended):
+        appended.objects = ["Head"]
+    scene.collection.objects.link(appended.objects[0])
+    activate(appended.objects[0])
+    assert events_in(export(tmp_path / "b.json", "track")) == [("nod", 0.5)]
+    ops.remove_line()
+    assert scene.timeline_markers.keys() == ["nod"]
 
 
 def test_removing_the_solo_layer_brings_the_others_back(head, tmp_path):

@@ -117,6 +117,30 @@ def test_a_shape_driven_by_a_rig_property_is_played_through_it(tmp_path):
     assert control["open"] == 0
 
 
+def test_a_rig_propertys_default_and_limits_give_way_until_the_line_goes(tmp_path):
+    head, control = head_with_a_control()
+    control.id_properties_ui("open").update(default=1.0, min=0.0, max=1.0)
+    before = control.id_properties_ui("open").as_dict()
+    load(write_take(tmp_path / "a.json", {"aa": RAMP}))
+    assert (moving(head, 1), moving(head, 13)) == ({}, {"aa": 0.5})
+    ops.remove_line()
+    assert control.id_properties_ui("open").as_dict() == before
+
+
+def test_the_body_moves_again_after_a_rig_property_was_edited(tmp_path):
+    _, control = head_with_a_control()
+    for frame in (1, 3):
+        control.location.x = frame
+        control.keyframe_insert("location", frame=frame)
+    load(write_take(tmp_path / "a.json", {"aa": RAMP}))
+    ops.edit_layer(index=0)
+    bpy.context.scene.frame_set(2)
+    control.keyframe_insert('["open"]')
+    bpy.context.view_layer.update()
+    ops.edit_layer(index=0)
+    assert at_frames([1, 3], lambda _: control.matrix.translation.x) == pytest.approx([1, 3])
+
+
 def test_an_action_that_keys_the_rig_property_is_named(tmp_path):
     head_with_a_control()[1].keyframe_insert('["open"]', frame=1)
     with pytest.raises(RuntimeError, match="nothing would move: Action RigAction on Rig hides"):

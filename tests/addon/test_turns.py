@@ -110,6 +110,15 @@ def test_bone_keys_are_refused_where_a_constraint_would_override_them(tmp_path):
         ops.flatten(bone_keys=True)
 
 
+def test_bone_keys_leave_a_weakened_turn_as_it_shows(tmp_path):
+    head = character().pose.bones["Head"]
+    load(turning_take(tmp_path / "a.json"))
+    head.constraints["OpenFaceFX"].influence = 0.3
+    before = world_rotations(head, FRAMES)
+    ops.flatten(bone_keys=True)
+    assert degrees_between(world_rotations(head, FRAMES), before) < 0.1
+
+
 def test_rest_position_is_named_and_cured(tmp_path):
     rig = character()
     rig.data.pose_position = "REST"

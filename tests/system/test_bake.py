@@ -65,6 +65,25 @@ def test_lines_do_not_leak_into_each_other_and_no_script_runs(studio):
     assert (studio / "character.blend").read_bytes() == before and not (studio / "ran").exists()
 
 
+def test_an_action_on_the_rigs_face_properties_is_set_aside(studio, tmp_path):
+    script = f"""
+rig = bpy.data.objects["FaceRig"]
+rig["open"] = 0.9
+rig.keyframe_insert('["open"]')
+driver = bpy.data.shape_keys[0].key_blocks["aa"].driver_add("value").driver
+target = driver.variables.new().targets[0]
+driver.expression, target.id, target.data_path = "var", rig, '["open"]'
+bpy.ops.wm.save_as_mainfile(filepath={str(tmp_path / "rig.blend")!r})
+"""
+    in_blender(studio / "full.blend", script)
+    (tmp_path / "a.csv").write_text("time,channel,value\n0,aa,0\n1,aa,0.5\n")
+    assert (
+        command(tmp_path, "bake", "a.csv", "--character", "rig.blend", "--to", "unity", "--out", ".")[0] == 0
+    )
+    keys = unity_player.curves(tmp_path / "a.anim")["Face", "aa"]
+    assert unity_player.evaluate(keys, np.array([0, 0.5, 1])) == pytest.approx([0, 25, 50], abs=0.2)
+
+
 def test_the_batch_page_works_as_written(studio):
     page = (ROOT / "docs/batch.md").read_text("utf-8")
     lines = re.findall(r"^openfacefx-tracks (.*)", page.replace("\\\n", ""), re.MULTILINE)
