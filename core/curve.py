@@ -200,13 +200,12 @@ def product(first: Curve, second: Curve, tolerance: float) -> Curve:
             return other.scaled(level)
     times, (a, b) = aligned((first, second))
     # Between keys the product is a parabola, |da x db| / 4 off its chord; n pieces divide that by n squared.
-    rows = np.array((times, a, b))
-    spans = rows[:, 1:] - rows[:, :-1]
-    at, fraction = subdivisions(
-        np.ceil(np.sqrt(np.abs(spans[1] * spans[2]) * (spans[0] > 0) / (4 * tolerance)))
-    )
-    times, a, b = np.concatenate((rows.take(at, 1) + spans.take(at, 1) * fraction, rows[:, -1:]), axis=1)
-    return Curve(times.copy(), a * b).tidied()
+    bend = np.abs((a[1:] - a[:-1]) * (b[1:] - b[:-1]))
+    bent = np.flatnonzero((bend > 4 * tolerance) & (times[1:] > times[:-1]))
+    which, fraction = subdivisions(np.ceil(np.sqrt(bend[bent] / (4 * tolerance))))
+    at, fraction = bent[which[fraction > 0]], fraction[fraction > 0]
+    new_times, new_a, new_b = (row[at] + (row[at + 1] - row[at]) * fraction for row in (times, a, b))
+    return Curve(*with_inserted(at + 1, (times, new_times), (a * b, new_a * new_b))).tidied()
 
 
 def subdivisions(pieces: Floats) -> tuple[Indices, Floats]:

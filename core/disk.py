@@ -10,6 +10,12 @@ from pathlib import Path
 from .errors import TrackError, located
 from .limits import MAX_FILE_BYTES, check_count
 
+Content = bytes | list[bytes]  # a large file can stay in pieces, which saves a copy
+
+
+def pieces_of(content: Content) -> list[bytes]:
+    return [content] if isinstance(content, bytes) else content
+
 
 def identity(path: Path) -> str:
     """Equal for two paths that are one file on any system that the files may be copied to."""
@@ -24,7 +30,7 @@ def read_bytes(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def write_files(files: Mapping[Path, bytes]) -> None:
+def write_files(files: Mapping[Path, Content]) -> None:
     """Write every file in full beside its place, and only then move them all in."""
     drafts: dict[Path, Path] = {}
     try:
@@ -36,7 +42,8 @@ def write_files(files: Mapping[Path, bytes]) -> None:
                 place.parent.mkdir(parents=True, exist_ok=True)
                 # The name is fixed, so the next run takes over whatever a killed one left.
                 drafts[place] = place.with_name(f".{zlib.crc32(os.fsencode(place.name)):08x}.tmp")
-                drafts[place].write_bytes(data)
+                with drafts[place].open("wb") as file:
+                    file.writelines(pieces_of(data))
         for place in list(drafts):
             with located(f"cannot write {place}"):
                 drafts[place].replace(place)

@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 
 from ..core import TrackError
-from ..core.disk import identity, write_files
+from ..core.disk import Content, identity, write_files
 from ..core.errors import counted, listed, located
 from ..core.files import take_name
 from ..core.mapping import TURNS, Choices
@@ -181,7 +181,7 @@ def export_folder(
         raise TrackError(f"two lines would both be written as {twice[0]}; rename one")
     if library:
         check_library(library, keys, outputs)
-    files: dict[Path, bytes] = {}
+    files: dict[Path, Content] = {}
     entries: dict[str, dict[str, Any]] = {}
     warnings: list[str] = []
     notes: list[str] = []
@@ -202,7 +202,7 @@ def export_folder(
     return Outcome(f"Wrote {counted(len(files), 'file')} to {folder}", warnings, notes)
 
 
-def _save(files: Mapping[Path, bytes], sources: Sequence[Path]) -> None:
+def _save(files: Mapping[Path, Content], sources: Sequence[Path]) -> None:
     protected = {identity(path) for path in (*sources, Path(bpy.data.filepath))}
     if clash := next((path for path in files if identity(path) in protected), None):
         raise TrackError(

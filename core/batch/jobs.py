@@ -4,11 +4,11 @@ import os
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
-from ..disk import write_files
+from ..disk import Content, pieces_of, write_files
 from ..errors import TrackError, located
 from ..formats.spec import Written
 from ..jsondata import as_text
@@ -68,6 +68,10 @@ class Result:
 Renderer = Callable[[Take], Rendered]
 
 
+def _checksum(content: Content) -> int:
+    return reduce(lambda so_far, piece: zlib.crc32(piece, so_far), pieces_of(content), 0)
+
+
 def process(take: Take, renderer: Renderer, settings: Settings) -> Result:
     """Write all of a take's files, or none of them."""
     try:
@@ -81,7 +85,7 @@ def process(take: Take, renderer: Renderer, settings: Settings) -> Result:
         return Result(error=str(error))
     notes = [*rendered.notes, *(note for each in rendered.written.values() for note in each.notes)]
     return Result(
-        {path.relative_to(settings.out).as_posix(): zlib.crc32(data) for path, data in files.items()},
+        {path.relative_to(settings.out).as_posix(): _checksum(data) for path, data in files.items()},
         rendered.unmatched,
         list(dict.fromkeys(notes)),
         {format_id: each.entry for format_id, each in rendered.written.items()},

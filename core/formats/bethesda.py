@@ -7,7 +7,7 @@ import numpy as np
 
 from ..capture import captured_track
 from ..curve import ZERO
-from ..disk import read_bytes
+from ..disk import pieces_of, read_bytes
 from ..errors import OptionError, TrackError, counted, listed, located
 from ..frames import frame_times, frames_until
 from ..mapping import SKYRIM, onto, vocabulary_of
@@ -88,7 +88,7 @@ def write_fuz(clip: Clip, options: FuzOptions) -> Written:
             _, audio = codec.unpack_fuz(audio)
         if not audio.startswith(b"RIFF"):
             raise TrackError("the audio of a .fuz must be xWMA or WAV")
-    data = codec.pack_fuz(written.files[clip.path], audio)
+    data = codec.pack_fuz(b"".join(pieces_of(written.files[clip.path])), audio)
     notes = [] if audio[8:12] == b"XWMA" else ["The audio is packed as it is; Skyrim's own voices are xWMA"]
     return replace(written, files={clip.path: data}, notes=[*written.notes, *notes])
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from ..disk import Content
 from ..errors import listed
 from ..layers import mix_of
 from ..limits import MAX_FPS
@@ -64,7 +65,7 @@ class Clip:
 class Written:
     """What a writer gives back. Writers never touch the disk, except to read."""
 
-    files: Mapping[Path, bytes]
+    files: Mapping[Path, Content]
     moves: bool  # whether anything in the output changes over time
     left_out: Sequence[str] = ()  # channels that the output does not carry
     notes: Sequence[str] = ()

@@ -28,7 +28,9 @@ def write(clip: Clip, options: UnityOptions) -> Written:
         # Unity subtracts a reference pose from an additive clip. The default, its first frame, would
         # cancel a held smile, so the base clip is given instead.
         path = folder / f"{stem}.anim"
-        files[path] = clip_text(stem, replace(motion, length=length), options, guids[0] if guids else None)
+        files[path] = b"".join(
+            clip_text(stem, replace(motion, length=length), options, guids[0] if guids else None)
+        )
         guids.append(add_meta(files, path, CLIP, seed))
     state = animator_names([clip.name], ())[0]
     tree = {name: {state: guid} for name, guid in zip((BASE_LAYER, *names), guids, strict=True)}

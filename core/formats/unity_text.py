@@ -55,7 +55,9 @@ def placed(clip: Clip, options: UnityOptions) -> Placement:
     return placement
 
 
-def clip_text(name: str, motion: Motion, options: UnityOptions, reference_pose: str | None = None) -> bytes:
+def clip_text(
+    name: str, motion: Motion, options: UnityOptions, reference_pose: str | None = None
+) -> list[bytes]:
     """With `reference_pose`, an additive layer measures the clip from the clip of that GUID."""
     motion = _lasting(motion)
     scale = options.weight_scale or (100 if options.importer == "fbx" else 1)
@@ -72,25 +74,23 @@ def clip_text(name: str, motion: Motion, options: UnityOptions, reference_pose: 
     )
     bindings = [_binding(path, 2, _TRANSFORM, 0) for path in motion.turns]
     bindings += [_binding(path, crc32(shape.encode()), _RENDERER, 20) for path, shape in motion.shapes]
-    return b"".join(
-        [
-            (HEADER + object_start(74, CLIP, "AnimationClip", name)).encode(),
-            b"  serializedVersion: 6\n  m_Legacy: 0\n  m_Compressed: 0\n  m_UseHighQualityCurve: 1\n",
-            *_listing(b"  m_RotationCurves", turns),
-            b"  m_CompressedRotationCurves: []\n  m_EulerCurves: []\n",
-            b"  m_PositionCurves: []\n  m_ScaleCurves: []\n",
-            *_listing(b"  m_FloatCurves", shapes),
-            b"  m_PPtrCurves: []\n  m_SampleRate: %d\n  m_WrapMode: 0\n" % options.sample_rate,
-            b"  m_Bounds:\n    m_Center: {x: 0, y: 0, z: 0}\n    m_Extent: {x: 0, y: 0, z: 0}\n",
-            *_listing(b"  m_ClipBindingConstant:\n    genericBindings", bindings),
-            b"    pptrCurveMapping: []\n",
-            _settings(motion.length, options.loop, reference_pose),
-            *_listing(b"  m_EditorCurves", shapes + turn_parts),
-            b"  m_EulerEditorCurves: []\n  m_HasGenericRootTransform: %d\n" % ("" in motion.turns),
-            b"  m_HasMotionFloatCurves: 0\n",
-            *_listing(b"  m_Events", _events(motion.events, options)),
-        ]
-    )
+    return [
+        (HEADER + object_start(74, CLIP, "AnimationClip", name)).encode(),
+        b"  serializedVersion: 6\n  m_Legacy: 0\n  m_Compressed: 0\n  m_UseHighQualityCurve: 1\n",
+        *_listing(b"  m_RotationCurves", turns),
+        b"  m_CompressedRotationCurves: []\n  m_EulerCurves: []\n",
+        b"  m_PositionCurves: []\n  m_ScaleCurves: []\n",
+        *_listing(b"  m_FloatCurves", shapes),
+        b"  m_PPtrCurves: []\n  m_SampleRate: %d\n  m_WrapMode: 0\n" % options.sample_rate,
+        b"  m_Bounds:\n    m_Center: {x: 0, y: 0, z: 0}\n    m_Extent: {x: 0, y: 0, z: 0}\n",
+        *_listing(b"  m_ClipBindingConstant:\n    genericBindings", bindings),
+        b"    pptrCurveMapping: []\n",
+        _settings(motion.length, options.loop, reference_pose),
+        *_listing(b"  m_EditorCurves", shapes + turn_parts),
+        b"  m_EulerEditorCurves: []\n  m_HasGenericRootTransform: %d\n" % ("" in motion.turns),
+        b"  m_HasMotionFloatCurves: 0\n",
+        *_listing(b"  m_Events", _events(motion.events, options)),
+    ]
 
 
 def _lasting(motion: Motion) -> Motion:
