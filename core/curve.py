@@ -142,6 +142,7 @@ class Curve:
         return Curve(curve.times[inner], values[inner])
 
 
+_BLOCK = 8192  # keys; keeps the work on a dense curve in the processor's cache
 ZERO = Curve.constant(0.0)
 ONE = Curve.constant(1.0)
 
@@ -199,13 +200,19 @@ def product(first: Curve, second: Curve, tolerance: float) -> Curve:
         if (level := factor.level) is not None:
             return other.scaled(level)
     times, (a, b) = aligned((first, second))
+    blocks = (slice(start, start + _BLOCK + 1) for start in range(0, len(times) - 1, _BLOCK))
+    return joined([_multiplied(np.array((times[at], a[at], b[at])), tolerance) for at in blocks]).tidied()
+
+
+def _multiplied(rows: Floats, tolerance: float) -> Curve:
+    """From times and two rows of values."""
     # Between keys the product is a parabola, |da x db| / 4 off its chord; n pieces divide that by n squared.
-    bend = np.abs((a[1:] - a[:-1]) * (b[1:] - b[:-1]))
-    bent = np.flatnonzero((bend > 4 * tolerance) & (times[1:] > times[:-1]))
-    which, fraction = subdivisions(np.ceil(np.sqrt(bend[bent] / (4 * tolerance))))
-    at, fraction = bent[which[fraction > 0]], fraction[fraction > 0]
-    new_times, new_a, new_b = (row[at] + (row[at + 1] - row[at]) * fraction for row in (times, a, b))
-    return Curve(*with_inserted(at + 1, (times, new_times), (a * b, new_a * new_b))).tidied()
+    spans = rows[:, 1:] - rows[:, :-1]
+    at, fraction = subdivisions(
+        np.ceil(np.sqrt(np.abs(spans[1] * spans[2]) * (spans[0] > 0) / (4 * tolerance)))
+    )
+    times, a, b = np.concatenate((rows.take(at, 1) + spans.take(at, 1) * fraction, rows[:, -1:]), axis=1)
+    return Curve(times.copy(), a * b)
 
 
 def subdivisions(pieces: Floats) -> tuple[Indices, Floats]:
