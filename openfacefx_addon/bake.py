@@ -17,7 +17,7 @@ from . import register
 from .exporting.bundled import enable_bundled
 from .exporting.clips import render
 from .face import add_face
-from .lines import adding, placement, sliders
+from .lines import adding, placement, removing, sliders
 from .lines.channel_rows import show_mapping
 from .lines.plan import plan_take
 from .lines.upkeep import settle
@@ -56,7 +56,7 @@ def renderer(settings: Settings) -> Renderer:
                 targets = [(each, each.path_in(Path(settings.out), take.key)) for each in settings.outputs]
                 rendered = render(Survey(character), line, targets, take.key)
             finally:
-                placement.remove_line(character, line)
+                removing.remove_line(character, line)
                 sliders.release(character)
         return Rendered(
             rendered.written, plan.unmatched, [*plan.warnings, *plan.track.notes, *notes, *rendered.notes]
@@ -115,7 +115,7 @@ def _clear_face(character: Character) -> None:
     tweak.leave(character)
     unflatten(character)
     while character.data.line:
-        placement.remove_line(character, character.data.line)
+        removing.remove_line(character, character.data.line)
     settle(character)
     for key in character.keys:
         fcurves = (fcurve for action in _set_aside(key) for bag in bags(action) for fcurve in bag.fcurves)

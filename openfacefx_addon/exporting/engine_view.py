@@ -12,9 +12,10 @@ from ...core.curve import ZERO, Curve, product, total
 from ...core.mapping import TURNS, mapped_targets
 from ...core.model import Model, Node, Rotation, Shape
 from ..mixing.rotations import is_bone, rest_rotation, shown_rotations, turn
-from ..scene.character import Character, ancestry, armatures_of
+from ..scene.character import Character
 from ..scene.drivers import Address
 from ..scene.fcurves import property_path, shape_path
+from ..scene.roots import ancestry, armatures_of
 from ..scene.turns import turners
 from .driven import with_driven_shapes
 from .performance import ShownLayer

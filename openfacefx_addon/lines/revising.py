@@ -27,8 +27,9 @@ from ..scene.weights import weight_checksum
 from . import sliders
 from .adding import add_planned, finish_take, set_file_weight
 from .content import Rebinding, hosts_for, write_layer
-from .placement import check_room, check_ungrouped, line_range, remove_layer, resize_layer
+from .placement import check_room, check_ungrouped, line_range, resize_layer
 from .plan import LayerPlan, Plan, plan_take, slider_ranges
+from .removing import remove_layer
 
 
 def edited_layers(character: Character, line: Any) -> list[Any]:

@@ -7,7 +7,8 @@ from bpy.types import Operator
 from ...core import TrackError
 from ..annotations import Status
 from ..api import Outcome
-from ..scene.character import Character, shape_keys
+from ..scene.character import Character
+from ..scene.roots import shape_keys
 
 
 def why_not(context: Any, needs_line: bool = False) -> str:

@@ -7,7 +7,7 @@ from bpy.props import IntProperty, StringProperty
 from ...core import TrackError
 from .. import api
 from ..annotations import Prop
-from ..lines import adding, placement
+from ..lines import adding, placement, removing
 from ..scene import tweak, weights
 from ..scene.character import Character
 from ..scene.strips import Placed, strips_by_layer
@@ -72,7 +72,7 @@ class OPENFACEFX_OT_edit_layer(LayerOperator):
         if not was_open:
             strips = self.strips(character)
             tweak.enter(character, strips)
-            placement.note_unkeyed_shapes(character, strips[0].strip.action)
+            removing.note_unkeyed_shapes(character, strips[0].strip.action)
 
 
 class OPENFACEFX_OT_remove_layer(LayerOperator):
@@ -90,7 +90,7 @@ class OPENFACEFX_OT_remove_layer(LayerOperator):
         layer = self.layer(character)
         placement.check_ungrouped(character, [character.data.line])
         with api.changing_lines(character):
-            placement.remove_layer(character, character.data.line, layer)
+            removing.remove_layer(character, character.data.line, layer)
 
 
 class OPENFACEFX_OT_add_layer(LineOperator):

@@ -8,7 +8,7 @@ from ...core import TrackError
 from ...core.errors import listed
 from .. import api
 from ..annotations import Prop, Status
-from ..lines import placement, revising
+from ..lines import placement, removing, revising
 from ..scene.character import Character
 from ..scene.problems import line_problems
 from ..scene.weights import refresh
@@ -41,7 +41,7 @@ class OPENFACEFX_OT_remove_line(LineOperator):
     def run(self, character: Character) -> None:
         placement.check_ungrouped(character, [character.data.line])
         with api.changing_lines(character):
-            placement.remove_line(character, character.data.line)
+            removing.remove_line(character, character.data.line)
 
 
 class OPENFACEFX_OT_reload_line(LineOperator):

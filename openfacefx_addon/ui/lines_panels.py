@@ -6,8 +6,8 @@ from bpy.types import UIList
 
 from ..operators.base import why_not
 from ..scene import tweak
-from ..scene.character import data_of, root_of
 from ..scene.records import CharacterData
+from ..scene.roots import data_of, root_of
 from ..scene.weights import is_weight_keyed
 from .overview import overview_of, strip_of
 from .sidebar import CharacterPanel, Sidebar, paragraph

@@ -6,8 +6,8 @@ from typing import Any
 from bpy.types import Panel
 
 from ..operators.base import why_not
-from ..scene.character import data_of, root_of
 from ..scene.records import CharacterData
+from ..scene.roots import data_of, root_of
 
 
 class Sidebar(Panel):
