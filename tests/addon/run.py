@@ -48,4 +48,9 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    if bpy.app.binary_path:
+        sys.exit(status)
+    # Blender as a module can hang while it shuts down.
+    sys.stdout.flush()
+    os._exit(status)

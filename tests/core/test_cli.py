@@ -187,7 +187,8 @@ def test_a_worker_that_crashes_fails_only_its_take(tmp_path):
     from openfacefx_tracks.core.batch.workers import Pool, convert_worker
 
     command = convert_worker()
-    crash = "import os, pathlib as p; p.Path.stat = lambda f: os._exit(9) if f.name == 'bad' else os.stat(f)"
+    crash = "import os, pathlib\n"
+    crash += "pathlib.Path.stat = lambda path, **_: os._exit(9) if path.name == 'bad' else os.stat(path)"
     takes = [Take("bad", "bad"), Take(str(LINE), "good")]
     pool = Pool([*command[:-1], crash + command[-1]], Settings(str(tmp_path), {"csv": {}}), takes, 1)
     (_, bad), (_, good) = pool.next_result(60), pool.next_result(60)
