@@ -70,7 +70,7 @@ def strongest(channels: Channels, fps: float, end: float, rest: str, floor: floa
     # Steps and lip closures count wherever they fall, so that no frame rate moves or loses a cue.
     between = [np.array([end])]
     for name, curve in channels.items():
-        between.append(curve.times[1:][curve.times[1:] == curve.times[:-1]])
+        between.append(curve.step_times)
         if name in _CLOSURES:
             peaks = curve.times[
                 (np.diff(curve.values, prepend=0) > 0) & (np.diff(curve.values, append=0) <= 0)

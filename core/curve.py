@@ -54,6 +54,10 @@ class Curve:
         return float(self.times[-1]) if len(self) else 0.0
 
     @property
+    def step_times(self) -> Floats:
+        return self.times[1:][self.times[1:] == self.times[:-1]]
+
+    @property
     def bounds(self) -> tuple[float, float]:
         values = self.values
         return (values.item(values.argmin()), values.item(values.argmax())) if len(values) else (0.0, 0.0)
@@ -171,7 +175,7 @@ def distinct(times: Floats) -> Floats:
 def aligned(curves: Sequence[Curve]) -> tuple[Floats, list[Floats]]:
     """Every curve's values on the union of all key times. The time of a step appears twice."""
     times = distinct(np.concatenate([curve.times for curve in curves]))
-    steps = np.concatenate([curve.times[1:][curve.times[1:] == curve.times[:-1]] for curve in curves])
+    steps = np.concatenate([curve.step_times for curve in curves])
     if not len(steps):
         return times, [curve.sample(times) for curve in curves]
     steps = distinct(steps)
@@ -192,6 +196,10 @@ def total(curves: Iterable[Curve]) -> Curve:
         return total((total(terms[: len(terms) // 2]), total(terms[len(terms) // 2 :])))
     times, rows = aligned(terms)
     return Curve(times, sum(rows[1:], rows[0]))
+
+
+def difference(whole: Curve, part: Curve) -> Curve:
+    return total((whole, part.scaled(-1))).tidied()
 
 
 def product(first: Curve, second: Curve, tolerance: float) -> Curve:
@@ -234,5 +242,5 @@ def joined(parts: Sequence[Curve]) -> Curve:
 
 def largest_gap(first: Curve, second: Curve) -> float:
     """The greatest vertical distance between two curves."""
-    low, high = total((first, second.scaled(-1))).bounds
+    low, high = difference(first, second).bounds
     return max(-low, high)

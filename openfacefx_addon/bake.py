@@ -25,9 +25,9 @@ from .mixing.flatten import unflatten
 from .mixing.survey import Survey
 from .scene import tweak
 from .scene.character import Character, only_character
-from .scene.fcurves import bags, live_curves, shape_name
+from .scene.fcurves import bags, shape_name
 from .scene.properties import put_to_rest
-from .scene.strips import tracks_of
+from .scene.strips import all_curves, tracks_of
 
 
 def renderer(settings: Settings) -> Renderer:
@@ -122,13 +122,12 @@ def _clear_face(character: Character) -> None:
         for name in {shape_name(fcurve.data_path) for fcurve in fcurves} & set(key.key_blocks.keys()):
             key.key_blocks[name].value = 0
     # An action that keys the rig's face properties may move the body too, so only those curves go.
-    for host in (host for host in character.hosts if host.id_type != "KEY" and host.animation_data):
-        paths = {target.path for target in character.targets.values() if host in target.hosts}
-        for user in (host.animation_data, *(strip for track in tracks_of(host) for strip in track.strips)):
-            for path, fcurve in live_curves(user.action, user.action_slot_handle).items():
-                if path in paths:
-                    fcurve.mute = True
-                    put_to_rest(host, path)
+    for host in (host for host in character.hosts if host.id_type != "KEY"):
+        controls = character.targets_on(host)
+        for path, fcurve in all_curves(host):
+            if path in controls:
+                fcurve.mute = True
+                put_to_rest(host, path)
 
 
 def _clear_body(character: Character) -> None:

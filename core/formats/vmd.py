@@ -97,7 +97,7 @@ def _morphs(clip: Clip, morph_map: Mapping[str, str]) -> tuple[dict[str, Curve],
 def _on_frames(curve: Curve, fps: float) -> Curve:
     """Keys on whole frames, timed in frames, that equal the curve on every frame."""
     near = (np.floor((curve.times + TIME_SLACK) * fps), np.ceil((curve.times - TIME_SLACK) * fps))
-    steps = curve.times[1:][curve.times[1:] == curve.times[:-1]]
+    steps = curve.step_times
     on_steps = np.ceil((steps - TIME_SLACK) * fps)
     frames = distinct(np.concatenate(([0.0], *near, on_steps - 1)).clip(0))
     # A step that rounding has put just after its frame still happens on that frame.

@@ -2,7 +2,7 @@
 
 from .bindings import TURNS, Binding, Bindings, Rig, one_to_one
 from .choices import Choices, choices_from_json, choices_to_json, read_choices
-from .describe import needs_no_target, recognised, region_of, rig_warnings, vocabulary_of
+from .describe import needs_no_target, recognised, region_of, rig_warnings, unmatched_channels, vocabulary_of
 from .match import mapped_targets, match
 from .names import side_of
 from .parts import find_parts
@@ -15,5 +15,5 @@ __all__ = [
     "Binding", "Bindings", "Choices", "Rig",
     "apply_choices", "choices_from_json", "choices_to_json", "find_parts", "mapped_targets", "match",
     "needs_no_target", "one_to_one", "onto", "read_choices", "recognised", "recover", "region_of",
-    "retarget", "rig_warnings", "side_of", "vocabulary_of",
+    "retarget", "rig_warnings", "side_of", "unmatched_channels", "vocabulary_of",
 ]  # fmt: skip

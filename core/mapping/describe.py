@@ -40,6 +40,11 @@ def needs_no_target(channel: str, bindings: Bindings) -> bool:
     return viseme == "sil" or (viseme == "PP" and any(name in poses for name in playing))
 
 
+def unmatched_channels(bindings: Bindings) -> list[str]:
+    """The channels that drive nothing, and lose something by it."""
+    return [name for name, bound in bindings.items() if not bound and not needs_no_target(name, bindings)]
+
+
 def recognised(name: str) -> bool:
     """Whether any vocabulary knows the name."""
     return name in (*TURNS, *SKYRIM, *VRM1) or bool(movement_of(name)) or _is_pose(name)

@@ -9,7 +9,7 @@ from ..curve import Curve, total
 from ..track import Channels, Extra, Track
 from .bindings import TURNS, Binding, Bindings, Rig, one_to_one
 from .choices import Choices
-from .describe import needs_no_target
+from .describe import unmatched_channels
 from .match import MIRRORED_TURNS, match, opposites
 
 
@@ -46,8 +46,7 @@ def _matched(
     channels: Sequence[str], names: Sequence[str], declared: Sequence[str]
 ) -> tuple[Bindings, Sequence[str]]:
     bindings = match(channels, Rig({"": names}, frozenset(TURNS).intersection(names)), declared=declared)
-    lost = [name for name, bound in bindings.items() if not bound and not needs_no_target(name, bindings)]
-    return bindings, lost
+    return bindings, unmatched_channels(bindings)
 
 
 def apply_choices(track: Track, choices: Choices) -> Track:

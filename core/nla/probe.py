@@ -41,7 +41,7 @@ def seeds(span: Span, step: float | None, curves: Iterable[Curve]) -> Floats:
     parts = [np.array(span), np.arange(np.ceil(span[0]), span[1], step) if step else np.zeros(0)]
     margin = 2 * resolution(max(map(abs, span)))
     for curve in curves:
-        steps = curve.times[1:][curve.times[1:] == curve.times[:-1]]
+        steps = curve.step_times
         parts += (curve.times, steps - margin, steps + margin)
     return np.concatenate(parts).clip(*span)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...core.curve import ONE, Curve, product, total
+from ...core.curve import ONE, difference, product
 from ..mixing.sampling import Sampler
 from ..scene.drivers import Address
 from .performance import Performance, ShownLayer
@@ -29,15 +29,11 @@ def _with_shares(performance: Performance, layer: ShownLayer, driven: list[Addre
     }
     # Taken off the mix, since muting a layer would change nothing on a flattened character.
     inputs = {
-        at: _less(mix[at], curve).retimed(performance.character.fps, performance.span[0])
+        at: difference(mix[at], curve).retimed(performance.character.fps, performance.span[0])
         for at, curve in weighted.items()
         if at in mix
     }
     muted = Sampler(performance.survey, performance.span, sampler.silent | layer.uids, inputs).sample(driven)
-    shares = {at: _less(mix[at], performance.in_seconds(curve)) for at, curve in muted.items()}
+    shares = {at: difference(mix[at], performance.in_seconds(curve)) for at, curve in muted.items()}
     felt = {at: share for at, share in shares.items() if max(map(abs, share.bounds)) > 1e-4}
     return replace(layer, weight=ONE, curves=weighted | felt)
-
-
-def _less(whole: Curve, part: Curve) -> Curve:
-    return total((whole, part.scaled(-1))).tidied()

@@ -11,8 +11,8 @@ from ...core import Track, quaternions
 from ...core.curve import ZERO, Curve, product, total
 from ...core.mapping import TURNS, mapped_targets
 from ...core.model import Model, Node, Rotation, Shape
-from ..mixing.rotations import is_bone, rest_rotation, shown_rotations, turn
-from ..scene.character import Character
+from ..mixing.rotations import rest_rotation, sampled_angles, shown_rotations, turn
+from ..scene.character import Character, is_bone
 from ..scene.drivers import Address
 from ..scene.fcurves import property_path, shape_path
 from ..scene.roots import ancestry, armatures_of
@@ -98,9 +98,7 @@ class Views(TrackViews):
     @cached_property
     def _turned(self) -> list[tuple[Any, Any, Any]]:
         """Parts that this line leaves still are included, so that the last line's turn does not linger."""
-        home = self.character.home
-        held = self.sampler.sample((home, property_path(name)) for name in TURNS if name in home)
-        return shown_rotations(self.sampler, turners(self.character), self._angles(held))
+        return shown_rotations(self.sampler, turners(self.character), sampled_angles(self.sampler))
 
     @cached_property
     def _rotations(self) -> list[Rotation]:

@@ -8,7 +8,7 @@ from typing import Any
 from ...core import Layer, Track
 from ...core.channels import VISEMES
 from ...core.curve import Curve
-from ...core.mapping import needs_no_target, one_to_one, recover
+from ...core.mapping import one_to_one, recover, unmatched_channels
 from ..lines.content import carrier
 from ..scene.drivers import Address
 from ..scene.fcurves import shape_name
@@ -74,11 +74,7 @@ class TrackViews(Performance):
 
     @cached_property
     def unmatched(self) -> list[str]:
-        return [
-            name
-            for name, bound in self.bindings.items()
-            if not bound and not needs_no_target(name, self.bindings)
-        ]
+        return unmatched_channels(self.bindings)
 
     def _edit_names(self) -> Names:
         """A shape gets its channel's name back where importing that name would drive that shape again."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Action
 
-from ...core.curve import ZERO, Curve, largest_gap, total
+from ...core.curve import ZERO, Curve, difference, largest_gap, total
 from ...core.mapping import TURNS, Bindings, one_to_one, retarget
 from ..scene.character import Character, Target
 from ..scene.fcurves import bag_of, drop_curve, property_path, read_curve, set_curve, slot_for
@@ -104,7 +104,7 @@ class Rebinding:
         current = self._read(target)
         if current is None or largest_gap(current, imported) < 1e-3:
             return ZERO
-        return total((current, imported.scaled(-1))).tidied()
+        return difference(current, imported)
 
     def apply(self) -> None:
         character = self.character

@@ -11,7 +11,7 @@ from ...core.channels import VISEMES
 from ...core.curve import ONE, Curve, product
 from ...core.errors import counted, listed, located
 from ...core.layers import layers_of, mix_layers
-from ...core.mapping import TURNS, Bindings, needs_no_target, one_to_one, retarget, rig_warnings
+from ...core.mapping import TURNS, Bindings, one_to_one, retarget, rig_warnings, unmatched_channels
 from ..scene.character import Character
 from ..scene.problems import find_problems
 from ..scene.records import LITERAL, LayerRecord, as_links
@@ -60,9 +60,7 @@ def plan_take(character: Character, path: Path, options: Mapping[str, Any]) -> P
         )
         check_ranges(ranges)
         warnings = _check_visible(character, home, track, bindings, layers)
-    unmatched = [
-        name for name, bound in bindings.items() if not bound and not needs_no_target(name, bindings)
-    ]
+    unmatched = unmatched_channels(bindings)
     if unmatched:
         warnings.insert(
             0, f"{counted(len(unmatched), 'channel')} kept but driving nothing: {listed(unmatched)}"
@@ -70,8 +68,12 @@ def plan_take(character: Character, path: Path, options: Mapping[str, Any]) -> P
     unused = [name for name in declared or VISEMES if name not in bindings]
     idle = character.bind(unused, declared) if unused else {}
     resting = [each.target for bound in idle.values() for each in bound if each.target not in TURNS]
-    frames = max(1, math.ceil(track.duration * character.fps - 1e-4))
+    frames = length_in_frames(track, character.fps)
     return Plan(path, options, track, frames, layers, ranges, resting, unmatched, warnings)
+
+
+def length_in_frames(track: Track, fps: float) -> int:
+    return max(1, math.ceil(track.duration * fps - 1e-4))
 
 
 def _plan_layer(layer: Layer, bindings: Bindings, shared: LayerRecord) -> LayerPlan:

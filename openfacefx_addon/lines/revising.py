@@ -28,7 +28,7 @@ from . import sliders
 from .adding import add_planned, finish_take, set_file_weight
 from .content import Rebinding, hosts_for, write_layer
 from .placement import check_room, check_ungrouped, line_range, resize_layer
-from .plan import LayerPlan, Plan, plan_take, slider_ranges
+from .plan import LayerPlan, Plan, length_in_frames, plan_take, slider_ranges
 from .removing import remove_layer
 
 
@@ -69,7 +69,7 @@ def reload_line(character: Character, line: Any, plans: Sequence[Plan], kept: se
     timeline.separate(character.scene, line)
     for index, (take, plan) in enumerate(zip(line.takes, plans, strict=True)):
         prefix = f"{take_name(plan.path)} " if index else ""
-        frames = max(1, math.ceil(plan.track.duration * line.fps - 1e-4))
+        frames = length_in_frames(plan.track, line.fps)
         waiting = {layer.uid: layer.name for layer in line.layers if layer.take == index}
         for each in (replace(each, name=prefix + each.name) for each in plan.layers):
             uid = next((uid for uid, name in waiting.items() if name == each.name), None)

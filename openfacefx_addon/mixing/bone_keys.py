@@ -9,11 +9,9 @@ from mathutils import Quaternion, Vector
 
 from ...core import TrackError, quaternions
 from ...core.curve import Curve, distinct
-from ...core.mapping import TURNS
-from ..scene.character import Character
-from ..scene.fcurves import property_path
+from ..scene.character import Character, is_bone
 from ..scene.turns import CONSTRAINT, Turner, turners
-from .rotations import frames_with_body, has_own_motion, is_bone, turn, turn_frames
+from .rotations import frames_with_body, has_own_motion, sampled_angles, turn, turn_frames
 from .sampling import Sampler
 from .stacks import playing_tracks
 from .stepping import each_frame, stepping
@@ -42,8 +40,7 @@ def check_bone_keys(character: Character) -> None:
 def bone_curves(sampler: Sampler, turner: Turner) -> dict[tuple[str, int], Curve]:
     """The part's own motion with the turn on top, as keys in its rotation mode."""
     character, owner = sampler.character, turner.owner
-    addresses = {(character.home, property_path(name)): name for name in TURNS if name in character.home}
-    angles = {addresses[address]: curve for address, curve in sampler.sample(addresses).items()}
+    angles = sampled_angles(sampler)
     frames = turn_frames(turner, angles)
     location, rotation, _ = owner.matrix_basis.decompose()
     poses = np.array([[*location, *rotation]])

@@ -9,8 +9,10 @@ from mathutils import Matrix
 
 from ...core import quaternions
 from ...core.curve import ZERO, Curve, Floats, aligned, distinct, subdivisions
+from ...core.mapping import TURNS
 from ...core.nla.probe import seeds
-from ..scene.fcurves import bags, read_keyframes
+from ..scene.character import is_bone
+from ..scene.fcurves import bags, property_path, read_keyframes
 from ..scene.turns import Turner
 from .sampling import Sampler
 from .stacks import playing_tracks
@@ -20,6 +22,12 @@ from .stepping import each_frame, set_for_now, stepping
 _DEGREES_PER_KEY = 2.5
 
 Angles = Mapping[str, Curve]
+
+
+def sampled_angles(sampler: Sampler) -> Angles:
+    home = sampler.character.home
+    names = {(home, property_path(name)): name for name in TURNS if name in home}
+    return {names[address]: curve for address, curve in sampler.sample(names).items()}
 
 
 def turn_frames(turner: Turner, angles: Angles) -> Floats:
@@ -41,10 +49,6 @@ def turn(turner: Turner, angles: Angles, frames: Floats) -> Floats:
     return quaternions.multiply(
         quaternions.multiply(axes, quaternions.from_angles(*degrees)), quaternions.conjugate(axes)
     )
-
-
-def is_bone(owner: Any) -> bool:
-    return hasattr(owner, "bone")
 
 
 def rest_rotation(owner: Any) -> Floats:

@@ -80,8 +80,7 @@ class Sampler:
         """The properties of the face that keys animate on this host."""
         if host.id_type == "KEY":
             return [path for path in self.stack(host).paths if exists(host, path)]
-        controls = [target.path for target in self.character.targets.values() if host in target.hosts]
-        return [path for path in controls if path in self.stack(host).paths]
+        return [path for path in self.character.targets_on(host) if path in self.stack(host).paths]
 
     def sample(self, addresses: Iterable[Address]) -> dict[Address, Curve]:
         """Uses numpy where it can, and steps through frames once for all the rest."""

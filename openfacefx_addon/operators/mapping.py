@@ -30,6 +30,12 @@ def links_of(row: Any) -> list[tuple[str, float]]:
     return [(link.name, float(f"{link.gain:.6g}")) for link in row.links] if row else []
 
 
+def set_gain(character: Character, channel: str, target: str, gain: float) -> None:
+    """Have the channel drive this target too, and its others as before."""
+    links = dict(links_of(character.data.channels.get(channel)))
+    choose(character, channel, list((links | {target: float(f"{gain:.6g}")}).items()))
+
+
 def target_names(character: Character) -> list[str]:
     return [name for name in character.targets if name not in TURNS or name in character.rig.turns]
 
@@ -65,8 +71,7 @@ class OPENFACEFX_OT_link_channel(CharacterOperator):
     def run(self, character: Character) -> None:
         if self.target not in target_names(character):
             raise TrackError(f"{character.root.name} has no shape called {shown(self.target)}")
-        links = dict(links_of(character.data.channels.get(self.channel)))
-        choose(character, self.channel, list((links | {self.target: float(f"{self.gain:.6g}")}).items()))
+        set_gain(character, self.channel, self.target, self.gain)
 
 
 class OPENFACEFX_OT_unlink_channel(CharacterOperator):

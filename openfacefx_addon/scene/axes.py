@@ -6,14 +6,14 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...core.mapping import side_of
-from .character import Character
+from .character import Character, is_bone
 
 _SNAP = 0.94  # about 20 degrees
 
 
 def rest_matrix(character: Character, part: Any) -> Any:
     """A pose bone's or object's unposed transform, in the root's space."""
-    if hasattr(part, "bone"):
+    if is_bone(part):
         return part.bone.matrix_local
     if part == character.root or part.parent is None:
         return (
@@ -47,7 +47,7 @@ def _nearest_axis(direction: Any) -> Any:
 def _up(character: Character) -> Any:
     head = character.parts.get("head")
     rise = Vector((0, 0, 0))
-    if head is not None and hasattr(head, "bone"):
+    if head is not None and is_bone(head):
         base = head.bone.parent_recursive[-1:]
         rise = head.bone.head_local - (base[0].head_local if base else rise)
     if rise.length < 1e-6:

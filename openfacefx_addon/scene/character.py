@@ -32,6 +32,11 @@ class Target:
     gain: float = 1.0
 
 
+def is_bone(part: Any) -> bool:
+    """As opposed to an object."""
+    return hasattr(part, "bone")
+
+
 def is_editable(data: Any) -> bool:
     # Strips on linked data are gone after a reload, and so are the properties of an overridden mesh.
     owner = data.user if data.id_type == "KEY" else data
@@ -141,6 +146,10 @@ class Character:
     def targets(self) -> dict[str, Target]:
         angles = {name: Target((self.home,), property_path(name)) for name in TURNS} if self.keys else {}
         return self._reach[0] | angles
+
+    def targets_on(self, host: Any) -> dict[str, str]:
+        """The names of the targets that are keyed on this host, by data path."""
+        return {target.path: name for name, target in self.targets.items() if host in target.hosts}
 
     @cached_property
     def rig(self) -> Rig:

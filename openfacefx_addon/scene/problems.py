@@ -10,10 +10,10 @@ import numpy as np
 from ...core.errors import listed
 from ...core.mapping import recognised
 from . import turns
-from .character import Character, is_editable
+from .character import Character, is_bone, is_editable
 from .drivers import control_of, drivers_of, inputs
 from .fcurves import live_curves, shape_name, shape_path
-from .strips import is_ours
+from .strips import all_curves, is_ours
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,7 @@ def find_problems(character: Character, wanted: Callable[[str], bool]) -> list[P
                 problems += (*_stack_problems(mesh.name, key, paths), *_driver_problems(mesh, key, paths))
     if not character.data.flattened and any(map(drivers_of, character.keys)):
         for host in (host for host in character.hosts if host.id_type != "KEY" and host.animation_data):
-            controls = character.targets.items()
-            if paths := {each.path: name for name, each in controls if host in each.hosts and wanted(name)}:
+            if paths := {path: name for path, name in character.targets_on(host).items() if wanted(name)}:
                 problems += _stack_problems(host.name, host, paths)
     line = character.data.line
     if line and abs(line.fps - character.fps) > 1e-3:
@@ -58,7 +57,7 @@ def line_problems(character: Character) -> list[Problem]:
         problems += _held_shapes(mesh, key, targets)
     wanted = turns.parts_to_turn(character, targets)
     rig = character.root.data
-    if any(hasattr(owner, "bone") for owner in wanted.values()) and rig.pose_position == "REST":
+    if any(map(is_bone, wanted.values())) and rig.pose_position == "REST":
         cause, pose = (
             f"{character.root.name} is in Rest Position",
             partial(setattr, rig, "pose_position", "POSE"),
@@ -143,10 +142,8 @@ def _held_shapes(mesh: Any, key: Any, driven: Collection[str]) -> Iterator[Probl
     key.key_blocks.foreach_get("value", values)
     full = (key.key_blocks[int(index)] for index in np.flatnonzero(values == 1) if index)
     held = {each.name for each in full if not each.mute and each.name not in driven and recognised(each.name)}
-    if held and (animation := key.animation_data):
-        users = (animation, *(strip for track in animation.nla_tracks for strip in track.strips))
-        keyed = (path for user in users for path in live_curves(user.action, user.action_slot_handle))
-        held -= set(map(shape_name, (*keyed, *drivers_of(key))))
+    if held:
+        held -= set(map(shape_name, (*dict(all_curves(key)), *drivers_of(key))))
     if held:
         zero = partial(_set_on_shapes, key, held, "value", 0)
         yield Problem(f"{mesh.name} holds {_some(held)} at 1 throughout", "Set to 0", fix=zero)

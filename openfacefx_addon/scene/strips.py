@@ -1,14 +1,15 @@
 """Our NLA strips: find, add, move and remove them without disturbing anyone else's."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Action
+from bpy.types import Action, FCurve
 
 from ...core.nla.stack import Strip
 from .character import Character
-from .fcurves import read_keyframes, slot_for, write_keyframes
+from .fcurves import live_curves, read_keyframes, slot_for, write_keyframes
 
 # Strips and tracks cannot hold custom properties, so their action says whose they are.
 LAYER = "openfacefx_layer"
@@ -38,6 +39,13 @@ def is_ours(track: Any) -> bool:
 
 def tracks_of(host: Any) -> Any:
     return host.animation_data.nla_tracks if host.animation_data else ()
+
+
+def all_curves(host: Any) -> Iterator[tuple[str, FCurve]]:
+    """Each data path and live F-curve of the host's active action and of its strips, muted ones too."""
+    if animation := host.animation_data:
+        for user in (animation, *(strip for track in animation.nla_tracks for strip in track.strips)):
+            yield from live_curves(user.action, user.action_slot_handle).items()
 
 
 def timing_of(strip: Any) -> Strip:

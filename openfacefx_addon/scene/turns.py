@@ -13,7 +13,7 @@ import bpy
 from mathutils import Quaternion, Vector
 
 from .axes import facing, rest_matrix
-from .character import PART_ANGLES, Character
+from .character import PART_ANGLES, Character, is_bone
 from .drivers import drivers_of, inputs
 from .fcurves import property_path
 
@@ -132,7 +132,7 @@ def _add(character: Character, part: str, owner: Any, orientation: Any) -> None:
 
 def _watcher(character: Character, owner: Any) -> Any:
     """The bone that looks at this one, as a Rigify eye looks at its control."""
-    if not hasattr(owner, "bone") or owner.bone.use_deform:
+    if not is_bone(owner) or owner.bone.use_deform:
         return None
     aiming = ("DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK")
     for bone in character.root.pose.bones:

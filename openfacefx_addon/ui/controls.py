@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 
 from ...core import TrackError
 from .. import api
-from ..operators.mapping import choose, links_of
+from ..operators.mapping import set_gain
 from ..scene import records, weights
 from ..scene.character import PART_ANGLES, Character
 from .overview import strip_of
@@ -57,9 +57,7 @@ def _mute(layer: Any) -> bool:
 
 def _set_gain(link: Any, gain: float) -> None:
     row = link.id_data.path_resolve(link.path_from_id().rpartition(".links[")[0])
-    choose(
-        _character(link), row.name, list((dict(links_of(row)) | {link.name: float(f"{gain:.6g}")}).items())
-    )
+    set_gain(_character(link), row.name, link.name, gain)
 
 
 def _set_mirror(data: Any, mirror: bool) -> None:
