@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -37,10 +37,7 @@ class Report:
 
 def read(path: PathLike, format: str | None = None, **options: Any) -> Track:
     """Read a take in any readable format, which is told from its suffix and content unless given."""
-    return read_with_format(Path(path), format, options)[0]
-
-
-def read_with_format(path: Path, format: str | None, options: Mapping[str, Any]) -> tuple[Track, Format]:
+    path = Path(path)
     settings = make_options(ReadOptions, options)
     with located(path):
         data = read_bytes(path)
@@ -54,7 +51,7 @@ def read_with_format(path: Path, format: str | None, options: Mapping[str, Any])
         if early := _moving_before_zero(track):
             note = f"Clips and strips start at time 0, so they miss the earlier motion of {listed(early)}"
             track = replace(track, notes=[*track.notes, note])
-        return track if settings.region == "all" else _region_only(track, settings.region), row
+        return track if settings.region == "all" else _region_only(track, settings.region)
 
 
 def _moving_before_zero(track: Track) -> list[str]:

@@ -14,7 +14,7 @@ from ..core import TrackError
 from ..core.disk import Content, identity, write_files
 from ..core.errors import counted, listed, located
 from ..core.files import take_name
-from ..core.mapping import TURNS, Choices
+from ..core.mapping import Choices
 from ..core.output import Output, check_library, file_name, left_out_note, library_files
 from .exporting.clips import render
 from .lines import adding, placement, revising, sliders
@@ -78,18 +78,17 @@ def _planned(character: Character, plan: Callable[[], list[Plan]]) -> list[Plan]
 
 def _widen_for_overlaps(character: Character, lines: list[Any]) -> list[str]:
     ranges = summed_ranges(character, lines).items()
-    reach = {
-        name: (max(low, -WIDEST), min(high, WIDEST)) for name, (low, high) in ranges if name not in TURNS
-    }
+    reach = {name: (max(low, -WIDEST), min(high, WIDEST)) for name, (low, high) in ranges}
     return sliders.prepare(character, reach)
 
 
 def move_line(character: Character, line: Any, frame: int) -> Outcome:
     placement.check_ungrouped(character, [line])
     start, end = placement.line_range(character, line)
-    placement.check_room(frame, end - start)
+    offset = frame - math.floor(start)
+    placement.check_room(start + offset, end - start)
     with changing_lines(character):
-        placement.move_line(character, line, frame - math.floor(start))
+        placement.move_line(character, line, offset)
     return Outcome(f"{line.name} starts on frame {frame}", notes=_widen_for_overlaps(character, [line]))
 
 

@@ -60,7 +60,7 @@ def check_outputs(takes: Iterable[Take], settings: Settings, inputs: Iterable[Pa
     for take in takes:
         for output in settings.outputs:
             path = output.path_in(Path(settings.out), take.key)
-            if identity(path) in read:
+            if (place := identity(path)) in read:
                 raise OptionError(f"{path} would overwrite an input; choose another output folder")
-            if (first := owners.setdefault(identity(path), take)) is not take:
+            if (first := owners.setdefault(place, take)) is not take:
                 raise OptionError(f"{first.path} and {take.path} would both be written to {path}; rename one")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import counted, listed
-from ..files import read_with_format
+from ..files import read
 from ..formats import FORMATS
 from ..layers import mix_of
 from ..options import options_of
@@ -14,11 +14,11 @@ from ..track import Channels
 
 
 def describe_take(path: Path, options: Mapping[str, Any], as_json: bool) -> str:
-    track, row = read_with_format(path, None, options)
+    track = read(path, **options)
     channels = _channels(mix_of(track))
     facts: dict[str, Any] = {
         "file": str(path),
-        "format": row.id,
+        "format": track.read_as,
         "duration": round(track.duration, 4),
         "fps": track.fps,
         "keys": sum(each["keys"] for each in channels),

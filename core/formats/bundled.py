@@ -1,4 +1,4 @@
-"""Rows for the formats that Blender itself writes; the add-on's `scene.bundled` has their writers."""
+"""Rows for the formats that Blender itself writes; the add-on's `exporting.bundled` has their writers."""
 
 from dataclasses import dataclass
 

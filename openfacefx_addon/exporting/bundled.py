@@ -21,7 +21,7 @@ def _staged(views: Views, name: str, sample_rate: float) -> Iterator[ExitStack]:
     """Have the scene span the performance, bear the clip's name, and select only the character."""
     character, scene = views.character, views.character.scene
     view_layer: Any = bpy.context.view_layer
-    with stepping(character, views.sampler.skip) as stack:
+    with stepping(character, views.sampler.silent) as stack:
         # The exporters sample whole frames, which would lose the peaks between them. Stretch time instead.
         stretch = min(math.ceil(sample_rate / character.fps - 1e-3), int(1e6 // max(views.span[1], 1)) or 1)
         first, last = math.floor(views.span[0] * stretch), math.ceil(views.span[1] * stretch - 1e-3)

@@ -24,7 +24,9 @@ def render(survey: Survey, line: Any, targets: Sequence[tuple[Output, Path]], ke
     if not views.is_visible:
         cure = problems[0] if problems else "Unmute a layer or raise its weight"
         raise TrackError(f"nothing would move: {survey.character.root.name} stays at rest. {cure}")
-    written = {output.format.id: _written(views, output, path, key) for output, path in targets}
+    takes = [Path(bpy.path.abspath(take.filepath)) for each in views.lines for take in each.takes[:1]]
+    sound = next(iter(sounds_beside(takes[0])), None) if len(takes) == 1 else None
+    written = {output.format.id: _written(views, output, path, key, sound) for output, path in targets}
     by_angle = [output.format.id for output, _ in targets if output.format.view in ("edit", "take")]
     if by_angle and has_edited_bone_keys(survey.character):
         views.notes.append(
@@ -33,7 +35,7 @@ def render(survey: Survey, line: Any, targets: Sequence[tuple[Output, Path]], ke
     return Rendered(written, views.unmatched, [*map(str, problems), *views.notes])
 
 
-def _written(views: Views, output: Output, path: Path, key: str) -> Written:
+def _written(views: Views, output: Output, path: Path, key: str, sound: Path | None) -> Written:
     row, name = output.format, take_name(path)
     layers = len({layer.name for line in views.lines for layer in line.layers})
     if row.view == "scene":
@@ -44,6 +46,4 @@ def _written(views: Views, output: Output, path: Path, key: str) -> Written:
         track, model = views.rig_view(row.holds_layers)
     else:
         track, model = views.edit_view(row.holds_layers) if row.view == "edit" else views.take_view, None
-    takes = [Path(bpy.path.abspath(take.filepath)) for line in views.lines for take in line.takes[:1]]
-    sound = next(iter(sounds_beside(takes[0])), None) if len(takes) == 1 else None
     return output.render(Clip(track, path, name, model, key, sound), layers)

@@ -103,11 +103,7 @@ class Performance:
         """Everything but the curves. One take keeps its variants; several give the events that fire."""
         headers = [
             timeline.placed_events(
-                line,
-                take,
-                anchors,
-                self.survey.markers if timeline.has_markers(self.character.scene, take) else {},
-                self.seconds,
+                self.character.scene, line, take, anchors, self.survey.markers, self.seconds
             )
             for line in self.lines
             for take in line.takes

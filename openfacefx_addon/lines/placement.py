@@ -19,7 +19,7 @@ from ..scene.strips import (
     strips_of_line,
     tracks_of,
 )
-from ..scene.weights import refresh, weight_checksum
+from ..scene.weights import weight_checksum
 from .plan import LAST_FRAME, Plan
 
 
@@ -78,8 +78,6 @@ def grow_scene(character: Character, line: Any) -> None:
 
 
 def move_line(character: Character, line: Any, offset: int) -> None:
-    start, end = line_range(character, line)
-    check_room(start + offset, end - start)
     before = strips_by_layer(character)
     as_imported = [
         each for each in line.layers if each.weight_checksum == weight_checksum(before.get(each.uid, ()))
@@ -93,7 +91,6 @@ def move_line(character: Character, line: Any, offset: int) -> None:
     timeline.separate(character.scene, line)
     timeline.move(character.scene, line, offset)
     grow_scene(character, line)
-    refresh(character)
 
 
 def resize_layer(character: Character, layer: Any, frames: int) -> None:
@@ -105,10 +102,10 @@ def resize_layer(character: Character, layer: Any, frames: int) -> None:
                 move_strip(placed, 0, max(frames, placed.strip.action_frame_start + 1))
 
 
-def fit_keys(character: Character, line: Any) -> None:
+def fit_keys(character: Character) -> None:
     """Lengthen the layers that have keys past their end, where they would not play."""
     strips = strips_by_layer(character)
-    for layer in line.layers:
+    for line, layer in [(each, own) for each in character.data.lines for own in each.layers]:
         for action in actions_of(strips.get(layer.uid, [])):
             if (last := math.ceil(action.curve_frame_range[1] - 1e-2)) > action.frame_end:
                 resize_layer(character, layer, last)

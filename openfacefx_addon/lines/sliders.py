@@ -60,9 +60,8 @@ def _prepare_controls(character: Character, ranges: Ranges) -> None:
         target = character.targets[name]
         if (host := target.hosts[0]).id_type != "KEY":
             settings = settings_of(host, target.path)
-            old = {
-                each: settings.as_dict()[each] for each in ("default", "min", "max", "soft_min", "soft_max")
-            }
+            current = settings.as_dict()
+            old = {each: current[each] for each in ("default", "min", "max", "soft_min", "soft_max")}
             low, high = sorted(limit / target.gain for limit in ranges[name])
             with _remembered(host) as before:
                 before.setdefault(name, (target.path, old))

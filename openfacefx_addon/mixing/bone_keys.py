@@ -59,7 +59,7 @@ def bone_curves(sampler: Sampler, turner: Turner) -> dict[tuple[str, int], Curve
             ).matrix_basis.decompose()
             return [*location, *rotation]
 
-        with stepping(character, sampler.skip):
+        with stepping(character, sampler.silent):
             poses = each_frame(character, frames, read)
     turns = turn(turner, angles, frames)
     if turner.reach:

@@ -2,20 +2,20 @@
 
 from typing import Any
 
+from ...core.mapping import TURNS
 from ..scene.character import Character
-from ..scene.strips import strips_by_layer
 from .sampling import Sampler
 from .survey import Survey
 
 
 def summed_ranges(character: Character, lines: list[Any]) -> dict[str, tuple[float, float]]:
-    """Each target's lowest and highest value over these lines, or nothing if each take plays alone."""
-    strips = strips_by_layer(character)
+    """Each shape's lowest and highest value over these lines, or nothing if each take plays alone."""
+    survey = Survey(character)
     extents = {
         (line.uid, layer.take): (own[0].strip.frame_start, own[0].strip.frame_end)
         for line in character.data.lines
         for layer in line.layers
-        if layer.take >= 0 and (own := strips.get(layer.uid))
+        if layer.take >= 0 and (own := survey.strips.get(layer.uid))
     }
     uids = {line.uid for line in lines}
     crowded = [
@@ -26,10 +26,9 @@ def summed_ranges(character: Character, lines: list[Any]) -> dict[str, tuple[flo
     ]
     if not crowded:
         return {}
-    sampler = Sampler(Survey(character), (min(crowded)[0], max(end for _, end in crowded)))
+    sampler = Sampler(survey, (min(crowded)[0], max(end for _, end in crowded)))
     ranges = {}
-    for name in character.data.targets & character.targets.keys():
+    for name in (character.data.targets & character.targets.keys()) - set(TURNS):
         target = character.targets[name]
-        low, high = sampler.stack(target.hosts[0]).curve(target.path).scaled(target.gain).bounds
-        ranges[name] = (low, high)
+        ranges[name] = sampler.stack(target.hosts[0]).curve(target.path).scaled(target.gain).bounds
     return ranges

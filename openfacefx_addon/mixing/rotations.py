@@ -116,7 +116,7 @@ def shown_rotations(
             stepped.append(turner)
     if stepped:
         frames = frames_with_body(sampler, stepped, angles)
-        with stepping(sampler.character, sampler.skip):
+        with stepping(sampler.character, sampler.silent):
             owners = _followers(sampler, stepped, angles, frames)
             table = each_frame(
                 sampler.character, frames, lambda graph: [_local_rotation(o, graph) for o in owners]

@@ -68,13 +68,13 @@ class Sampler:
     ) -> None:
         self.survey, self.character, self.span = survey, survey.character, span
         self.reader = Reader(survey, (span[0] - 1, span[1] + 1))
-        self.silent, self.skip = silent, silent.__contains__
+        self.silent = silent
         self.stack = cache(self._stack)
         self.drivers = cache(drivers_of)
         self._known = dict(known or {})
 
     def _stack(self, host: Any) -> Stack:
-        return self.reader.stack(host, self.skip)
+        return self.reader.stack(host, self.silent)
 
     def keyed(self, host: Any) -> list[str]:
         """The properties of the face that keys animate on this host."""
@@ -148,5 +148,5 @@ class Sampler:
         )
         steps = Curve.from_keys([[frame, side] for frame in edges for side in (0, 1)])
         frames = seeds(self.reader.span, 0.5, [steps, *self.hints()])
-        with stepping(self.character, self.skip):
+        with stepping(self.character, self.silent):
             return probe(lambda frames: each_frame(self.character, frames, read), frames, TOLERANCE)

@@ -1,6 +1,6 @@
 """Read one data-block's NLA stack into the numpy model, noting what the model cannot follow."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,9 +28,7 @@ class Entry:
 
     strip: Strip
     fcurves: dict[str, FCurve]
-    layer: str | None = None
     modelled: bool = True
-    is_active_action: bool = False
 
 
 def playing_tracks(host: Any, unflattened: bool = False) -> list[Any]:
@@ -68,13 +66,13 @@ class Reader:
         # Splitting a repeated strip leaves a count that no longer fits its length.
         fits = strip.repeat == 1 or abs(timing.end - timing.start - timing.period * strip.repeat) < 0.01
         is_plain_clip = strip.type == "CLIP" and not strip.use_animated_time and not len(strip.modifiers)
-        return Entry(timing, fcurves, layer_of(strip), strip.mute or (is_plain_clip and fits))
+        return Entry(timing, fcurves, strip.mute or (is_plain_clip and fits))
 
-    def stack(self, host: Any, skip: Callable[[str | None], bool]) -> "Stack":
-        """The host's stack. Strips for whose layer `skip` is true count as muted."""
+    def stack(self, host: Any, silent: Container[str | None]) -> "Stack":
+        """The host's stack. Strips of the `silent` layers count as muted."""
         tracks = []
         for track in playing_tracks(host):
-            entries = [self.entry(strip) for strip in track.strips if not skip(layer_of(strip))]
+            entries = [self.entry(strip) for strip in track.strips if layer_of(strip) not in silent]
             if any(strip.type == "TRANSITION" and not strip.mute for strip in track.strips):
                 entries = [replace(entry, modelled=False) for entry in entries]
             tracks.append(entries)
@@ -88,9 +86,7 @@ class Reader:
             )
             strip = Strip(start, end, start, end, blend=blend, influence=Curve.constant(influence))
             modelled = alone or animation.action_extrapolation == "HOLD"
-            tracks.append(
-                [Entry(strip, self.survey.fcurves(action, handle), None, modelled, is_active_action=True)]
-            )
+            tracks.append([Entry(strip, self.survey.fcurves(action, handle), modelled)])
         return Stack(self, tracks)
 
     def mixed(

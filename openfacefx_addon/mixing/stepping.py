@@ -1,7 +1,7 @@
 """Blender's own evaluation, one frame at a time, for what the numpy model cannot follow."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -23,7 +23,7 @@ def set_for_now(stack: ExitStack, owner: Any, **values: Any) -> None:
 
 
 @contextmanager
-def stepping(character: Character, skip: Callable[[str | None], bool]) -> Iterator[ExitStack]:
+def stepping(character: Character, silent: Container[str | None]) -> Iterator[ExitStack]:
     """A scene in which `frame_set` shows the character in full; afterwards it is as it was."""
     scene = character.scene
     with ExitStack() as stack:
@@ -38,7 +38,7 @@ def stepping(character: Character, skip: Callable[[str | None], bool]) -> Iterat
                     scene.collection.objects.link(obj)
                     stack.callback(scene.collection.objects.unlink, obj)
         for track in (track for host in character.hosts for track in tracks_of(host)):
-            for strip in (strip for strip in track.strips if skip(layer_of(strip))):
+            for strip in (strip for strip in track.strips if layer_of(strip) in silent):
                 set_for_now(stack, strip, mute=True)
         yield stack
 

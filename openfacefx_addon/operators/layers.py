@@ -66,8 +66,7 @@ class OPENFACEFX_OT_edit_layer(LayerOperator):
     def run(self, character: Character) -> None:
         was_open = tweak.is_open(self.strips(character)[0])
         tweak.leave(character)
-        for line in character.data.lines:
-            placement.fit_keys(character, line)
+        placement.fit_keys(character)
         weights.refresh(character)
         if not was_open:
             strips = self.strips(character)

@@ -42,14 +42,19 @@ def add_markers(scene: Any, take: Any, events: Sequence[Event], frames: Sequence
         scene[_MARKED][take.markers_uid] = True
 
 
-def has_markers(scene: Any, take: Any) -> bool:
+def _has_markers(scene: Any, take: Any) -> bool:
     """Not where the character has been appended or linked: markers of those names are someone else's."""
     return take.markers_uid in scene.get(_MARKED, ())
 
 
+def _placed(scene: Any, take: Any) -> list[tuple[str, int]]:
+    """The name of each event's marker in this scene, and the frame on which we left it."""
+    return json.loads(take.markers_json) if _has_markers(scene, take) else []
+
+
 def _markers(scene: Any, take: Any) -> list[tuple[Any, int]]:
     """Each event's marker, or None if it is gone, and the frame on which we left it."""
-    placed = json.loads(take.markers_json) if has_markers(scene, take) else []
+    placed = _placed(scene, take)
     by_name = dict(scene.timeline_markers.items()) if placed else {}
     return [(by_name.get(name), frame) for name, frame in placed]
 
@@ -58,7 +63,7 @@ def remove_markers(scene: Any, take: Any) -> None:
     for marker, _ in _markers(scene, take):
         if marker:
             scene.timeline_markers.remove(marker)
-    if has_markers(scene, take):
+    if _has_markers(scene, take):
         del scene[_MARKED][take.markers_uid]
         if not len(scene[_MARKED]):
             del scene[_MARKED]
@@ -103,6 +108,7 @@ def event_clock(anchors: Sequence[Any], fps: float) -> Callable[[float], tuple[f
 
 
 def placed_events(
+    scene: Any,
     line: Any,
     take: Any,
     anchors: Sequence[Any],
@@ -113,7 +119,7 @@ def placed_events(
     header, clock = header_of(take), event_clock(anchors, line.fps)
     moved = {
         id(event): marker.frame
-        for event, (name, frame) in zip(header.fired_events, json.loads(take.markers_json), strict=False)
+        for event, (name, frame) in zip(header.fired_events, _placed(scene, take), strict=False)
         if (marker := markers.get(name)) and marker.frame != frame
     }
 
